@@ -1,0 +1,37 @@
+"""Machine translation and natural language inference for languages that large models leave out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tinkuy.errors import TinkuyError
+
+if TYPE_CHECKING:
+    from tinkuy.corpus.pairs import Source as Source
+    from tinkuy.experiments.benchmark import benchmark as benchmark
+    from tinkuy.experiments.demo import demo as demo
+    from tinkuy.experiments.evaluate import evaluate as evaluate
+    from tinkuy.storage.folder import info as info
+    from tinkuy.translate.files import translate_table as translate_table
+    from tinkuy.translate.training import train as train
+    from tinkuy.translate.translator import load as load
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `tinkuy --help` does not wait for NumPy and numba.
+_HOMES = {
+    "Source": "corpus.pairs",
+    "benchmark": "experiments.benchmark",
+    "demo": "experiments.demo",
+    "evaluate": "experiments.evaluate",
+    "info": "storage.folder",
+    "load": "translate.translator",
+    "train": "translate.training",
+    "translate_table": "translate.files",
+}
+__all__ = ["TinkuyError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tinkuy' has no attribute {name!r}")
+    return getattr(import_module(f"tinkuy.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from tinkuy.cli.main import run
+
+run()

@@ -1,0 +1,73 @@
+"""Options and printing that several commands share."""
+
+import argparse
+import dataclasses
+import json
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from tinkuy.errors import TinkuyError
+
+if TYPE_CHECKING:
+    from tinkuy.corpus.pairs import Source
+
+
+def say(message: str) -> None:
+    """Progress and warnings go to standard error."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def print_json(result: Any) -> None:
+    def as_data(value: Any) -> Any:
+        return dataclasses.asdict(value) if dataclasses.is_dataclass(value) else str(value)  # type: ignore[arg-type]
+
+    print(json.dumps(result, ensure_ascii=False, indent=1, default=as_data))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print rows in columns, the first to the left and the rest to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        cells = [first.ljust(widths[0]), *(cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))]
+        print("  ".join(cells).rstrip())
+
+
+def add_language_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--from", dest="source", metavar="CODE", required=required, help="the source language")
+    parser.add_argument("--to", dest="target", metavar="CODE", required=required, help="the target language")
+
+
+def add_columns_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--columns", nargs=2, metavar=("FROM", "TO"), help="the two columns, by heading or number")
+
+
+def add_corpus_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("corpus", nargs="*", help="a table, a TMX file, or the prefix of two line-aligned files")
+    add_language_options(parser)
+    two_files: dict[str, Any] = {"nargs": 2, "action": "append", "default": [], "metavar": ("FROM_FILE", "TO_FILE")}
+    parser.add_argument("--pair", **two_files, help="two line-aligned files with any names")
+    parser.add_argument("--machine-made", action="append", default=[], metavar="CORPUS", help="a machine-made corpus")
+    parser.add_argument("--machine-made-pair", **two_files, help="two line-aligned files, one of them machine-made")
+    add_columns_option(parser)
+    parser.add_argument("--group", metavar="COLUMN", help="keep rows that share this column on one side of a split")
+
+
+def corpus_sources(arguments: argparse.Namespace) -> list["Source"]:
+    """The sources named by the options of `add_corpus_options`."""
+    from tinkuy.corpus.pairs import Source
+
+    columns = arguments.columns and tuple(arguments.columns)
+    tables = dict.fromkeys(arguments.corpus, False) | dict.fromkeys(arguments.machine_made, True)
+    files = dict.fromkeys(map(tuple, arguments.pair), False) | dict.fromkeys(
+        map(tuple, arguments.machine_made_pair), True
+    )
+    sources = [Source(path, None, machine_made, columns, arguments.group) for path, machine_made in tables.items()]
+    sources += [Source(first, second, machine_made) for (first, second), machine_made in files.items()]
+    if not sources:
+        raise TinkuyError("Name a corpus: a table, the prefix of two line-aligned files, or --pair FILE FILE.")
+    return sources

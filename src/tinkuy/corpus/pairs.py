@@ -1,0 +1,62 @@
+"""A parallel corpus: pairs that remember where they came from, and the rows that were set aside."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tinkuy.corpus.files import AnyPath
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where pairs are read from: a table, the prefix of two line-aligned files, or two such files by name."""
+
+    path: AnyPath
+    target_path: AnyPath | None = None
+    machine_made: bool = False
+    columns: tuple[str, str] | None = None  # headings or numbers from 1, source first
+    group: str | None = None  # a column whose value keeps rows on one side of a split
+
+
+SourceLike = Source | AnyPath
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+    file: str = ""
+    row: int = 0
+    machine_made: bool = False
+    group: str = ""
+
+    def flipped(self) -> "Pair":
+        return Pair(self.target, self.source, *self[2:])
+
+
+class SetAside(NamedTuple):
+    file: str
+    row: int
+    reason: str
+    source: str = ""
+    target: str = ""
+
+
+@dataclass
+class Corpus:
+    languages: tuple[str, str]
+    pairs: list[Pair] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+    hashes: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each file read
+    notes: list[str] = field(default_factory=list)  # what the reader had to assume
+
+    def summary(self) -> list[str]:
+        """What became of each file's rows, in lines for the user."""
+        used = Counter(pair.file for pair in self.pairs)
+        rows: dict[tuple[str, str], list[int]] = {}
+        for row in self.set_aside:
+            rows.setdefault((row.file, row.reason), []).append(row.row)
+        lines = [*self.notes, *(f"{file}: {count:,} pairs" for file, count in used.items())]
+        for (file, reason), numbers in rows.items():
+            listed = ", ".join(map(str, numbers[:5])) + (", …" if len(numbers) > 5 else "")
+            lines.append(f"{file}: {len(numbers):,} set aside (row {listed}): {reason}")
+        return lines

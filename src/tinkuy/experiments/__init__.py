@@ -1,0 +1,1 @@
+"""Evaluation, the published benchmarks and the demo."""

@@ -1,0 +1,20 @@
+"""The published benchmarks, by name."""
+
+from importlib import import_module
+from typing import Any
+
+from tinkuy.errors import TinkuyError
+
+# The module and function behind each. A function returns a result with `tables()`: titled rows of text.
+BENCHMARKS = {
+    "americasnlp": ("translation_benchmarks", "americasnlp"),
+    "menyo": ("translation_benchmarks", "menyo"),
+}
+
+
+def benchmark(name: str, **options: Any) -> Any:
+    """Run a benchmark, and return our scores with the published ones."""
+    if name not in BENCHMARKS:
+        raise TinkuyError(f"There is no benchmark {name!r}. Choose from {', '.join(BENCHMARKS)}.")
+    module, function = BENCHMARKS[name]
+    return getattr(import_module(f"tinkuy.experiments.{module}"), function)(**options)

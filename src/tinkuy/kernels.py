@@ -1,0 +1,58 @@
+"""How hot loops are compiled and spread over the cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point that releases the GIL, and keep the machine code for the next run."""
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # No folder is writable, so every run compiles.
+        pass
+    return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """Compile a part of a kernel that allocates nothing.
+
+    Without numba's runtime a call does not count references to each array in its arguments. Those counts are
+    atomic, and threads that share a model would spend most of their time contending for them.
+    """
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+@step
+def uniform(state: np.ndarray) -> float:
+    """The next number in [0, 1) from Knuth's 64-bit linear congruential generator. `state` is one uint64."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return (state[0] >> np.uint64(40)) / 16777216.0
+
+
+def in_parallel(function: Callable[[Item], Result], items: Iterable[Item], workers: int = CORES) -> Iterator[Result]:
+    """Map over threads, in order, reading only a little ahead so that memory stays flat."""
+    pool = ThreadPoolExecutor(workers)
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > 2 * workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

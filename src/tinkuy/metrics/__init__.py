@@ -1,0 +1,1 @@
+"""Scores with signatures, intervals and significance."""

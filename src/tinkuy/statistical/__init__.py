@@ -1,0 +1,1 @@
+"""The phrase-based and word-based engines."""

@@ -1,0 +1,1 @@
+"""Model folders that describe themselves, and writes that cannot leave half a file."""

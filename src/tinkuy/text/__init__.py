@@ -1,0 +1,1 @@
+"""Letters and words: Unicode, tokens, sentences, case and subwords."""

@@ -1,0 +1,39 @@
+"""Unicode forms. Text is NFC and never NFKC, which would turn `kʷ` into `kw` and `ka³` into `ka3`."""
+
+import unicodedata
+
+import regex
+
+# What people type for the glottal stop. The ʻokina is left out, since languages that use it use no other form.
+APOSTROPHES = "'’‘ʼꞌꞋ´`"
+_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
+_MARKS = regex.compile(r"\p{Mn}")
+
+
+def normalise(text: str) -> str:
+    """NFC, with single spaces and without the byte-order marks that joined files leave inside lines."""
+    return unicodedata.normalize("NFC", " ".join(text.replace("\ufeff", "").split()))
+
+
+def plain(text: str) -> str:
+    """The form in which engines see words: lower case, with one kind of apostrophe."""
+    return text.lower().translate(_ONE_APOSTROPHE)
+
+
+def without_marks(text: str) -> str:
+    return text if text.isascii() else _MARKS.sub("", unicodedata.normalize("NFD", text))
+
+
+def capitalised(text: str) -> str:
+    """Raise the first letter that has a case, passing over leading apostrophes and quotes."""
+    for place, letter in enumerate(text):
+        if (letter.isalnum() and letter not in APOSTROPHES) or letter == "+":
+            raised = letter.title()
+            return text[:place] + raised + text[place + 1 :] if len(raised) == 1 else text
+    return text
+
+
+def starts_upper(text: str) -> bool | None:
+    """Whether the first letter is a capital, or None if it has no case."""
+    letter = next((letter for letter in text if (letter.isalnum() and letter not in APOSTROPHES) or letter == "+"), "")
+    return None if letter.lower() == letter.upper() else not letter.islower()

@@ -1,0 +1,1 @@
+"""The translator that users hold, and the training that makes one."""
