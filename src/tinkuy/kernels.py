@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,10 +20,8 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 def kernel(function: Function) -> Function:
     """Compile an entry point that releases the GIL, and keep the machine code for the next run."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    try:
+    with suppress(RuntimeError):  # No folder is writable, so every run compiles.
         compiled.enable_caching()
-    except RuntimeError:  # No folder is writable, so every run compiles.
-        pass
     return cast(Function, compiled)
 
 
