@@ -16,23 +16,22 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
+# Kernels allocate nothing, so they can do without numba's runtime. With it, every call counts references to each
+# array in its arguments, and threads that share a model spend most of their time contending for those counts.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Function) -> Function:
     """Compile an entry point that releases the GIL, and keep the machine code for the next run."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable, so every run compiles.
         compiled.enable_caching()
     return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:
-    """Compile a part of a kernel that allocates nothing.
-
-    Without numba's runtime a call does not count references to each array in its arguments. Those counts are
-    atomic, and threads that share a model would spend most of their time contending for them.
-    """
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    """Compile a part of a kernel, which Python cannot call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 @step

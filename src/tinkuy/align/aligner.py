@@ -11,6 +11,8 @@ from tinkuy.align.symmetrise import Alignment, symmetrise
 from tinkuy.kernels import in_parallel
 from tinkuy.ragged import Ragged
 
+_CELL_BUDGET, _MOST_CHAINS = 20_000_000, 4
+
 
 class Numbered(NamedTuple):
     """Sentences as ids into a vocabulary."""
@@ -24,26 +26,26 @@ class Numbered(NamedTuple):
         rows = [[ids.setdefault(word, len(ids)) for word in sentence] for sentence in sentences]
         return cls(Ragged.of_rows(rows), list(ids))
 
-
-def sample_both_ways(source: Numbered, target: Numbered, seed: int = 0, workers: int = 2) -> list[np.ndarray]:
-    """Samples of the source tokens' links, and of the target tokens'."""
-    # Each sweep learns from more sentences in a large corpus, which therefore needs fewer.
-    sweeps = int(np.clip(3000 / np.sqrt(len(source.sentences.starts)), 10, 100))
-
-    def one_way(sides: tuple[Numbered, Numbered]) -> np.ndarray:
-        given, choosing = sides
-        ids = {word: number for number, word in enumerate(given.vocabulary) if len(word) > 2}
-        twins = np.array([ids.get(word, -1) for word in choosing.vocabulary])
-        grid = build_grid(given.sentences, choosing.sentences)
-        return sample_alignments(grid, sweeps, min(sweeps // 2, 16), seed, twins)
-
-    return list(in_parallel(one_way, [(target, source), (source, target)], workers))
+    def take(self, numbers: np.ndarray) -> "Numbered":
+        return Numbered(self.sentences.take(numbers), self.vocabulary)
 
 
 def align(source: Numbered, target: Numbered, seed: int = 0, workers: int = 2) -> Alignment:
     """Align with the HMM in both directions, and symmetrise."""
-    samples = sample_both_ways(source, target, seed, workers)
-    links = [np.empty(side.shape[1], np.int16) for side in samples]
-    for side, chosen in zip(samples, links, strict=True):
-        most_frequent_links(side, chosen)
+    links = in_parallel(lambda sides: _align_one_way(*sides, seed), [(target, source), (source, target)], workers)
     return symmetrise(Alignment(source.sentences, target.sentences, *links))
+
+
+def _align_one_way(given: Numbered, choosing: Numbered, seed: int) -> np.ndarray:
+    ids = {word: number for number, word in enumerate(given.vocabulary) if len(word) > 2}
+    twins = np.array([ids.get(word, -1) for word in choosing.vocabulary])
+    grid = build_grid(given.sentences, choosing.sentences)
+    # A sweep learns more from a large corpus, which therefore needs fewer. On a small one a chain settles on
+    # whatever it tried first, so independent chains vote.
+    sweeps = int(np.clip(1000 / np.sqrt(len(given.sentences.starts)), 7, 30))
+    chains = int(np.clip(_CELL_BUDGET / (len(grid.slots) + 1), 1, _MOST_CHAINS))
+    kept = min(sweeps - 2, 16 // chains)
+    samples = np.concatenate([sample_alignments(grid, sweeps, kept, [seed, chain], twins) for chain in range(chains)])
+    links = np.empty(samples.shape[1], np.int16)
+    most_frequent_links(samples, links)
+    return links

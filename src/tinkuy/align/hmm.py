@@ -3,6 +3,7 @@
 Sparse priors stop a rare word from collecting every link in its sentence, which is how EM fails on small data.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,9 @@ class Sampler(NamedTuple):
     random: np.ndarray
 
 
-def sample_alignments(grid: Grid, sweeps: int, kept: int, seed: int, twins: np.ndarray | None = None) -> np.ndarray:
+def sample_alignments(
+    grid: Grid, sweeps: int, kept: int, seed: Sequence[int], twins: np.ndarray | None = None
+) -> np.ndarray:
     """The links after each of the last `kept` sweeps, [kept, target tokens].
 
     `twins` gives, for each target word, the source word that is spelled the same, or -1. Such a pair starts with
@@ -47,7 +50,7 @@ def sample_alignments(grid: Grid, sweeps: int, kept: int, seed: int, twins: np.n
     return samples
 
 
-def new_sampler(grid: Grid, seed: int, twins: np.ndarray | None = None) -> Sampler:
+def new_sampler(grid: Grid, seed: Sequence[int], twins: np.ndarray | None = None) -> Sampler:
     """Start from random links."""
     random = np.random.default_rng(seed)
     links = (random.random(len(grid.target.values)) * (np.diff(grid.first_cell) - 1)).astype(np.int16)

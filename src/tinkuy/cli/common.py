@@ -3,8 +3,10 @@
 import argparse
 import dataclasses
 import json
+import shutil
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tinkuy.errors import TinkuyError
@@ -71,3 +73,24 @@ def corpus_sources(arguments: argparse.Namespace) -> list["Source"]:
     if not sources:
         raise TinkuyError("Name a corpus: a table, the prefix of two line-aligned files, or --pair FILE FILE.")
     return sources
+
+
+def add_held_out_options(parser: argparse.ArgumentParser, name: str, purpose: str) -> None:
+    forms = parser.add_mutually_exclusive_group()
+    forms.add_argument(f"--{name}", metavar="CORPUS", help=purpose)
+    forms.add_argument(f"--{name}-pair", nargs=2, metavar=("FROM_FILE", "TO_FILE"), help="the same, as two files")
+
+
+def held_out_source(arguments: argparse.Namespace, name: str) -> "Source | None":
+    from tinkuy.corpus.pairs import Source
+
+    if files := getattr(arguments, f"{name}_pair"):
+        return Source(*files)
+    return getattr(arguments, name) and Source(getattr(arguments, name), columns=arguments.columns)
+
+
+def command_name() -> str:
+    """How to run tinkuy again from this shell, whose virtual environment may not be active."""
+    if Path(sys.argv[0]).stem != "tinkuy":
+        return f"{sys.executable} -m tinkuy"
+    return "tinkuy" if shutil.which("tinkuy") else sys.argv[0]

@@ -10,7 +10,7 @@ from importlib import import_module
 from tinkuy import TinkuyError, __version__
 
 # Each names a module here with `configure(parser)` and `run(arguments)`, whose docstring is its help.
-COMMANDS = ("demo", "train", "translate", "evaluate", "info", "benchmark")
+COMMANDS = ("demo", "train", "translate", "evaluate", "adapt", "nli", "info", "benchmark")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -27,12 +27,19 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _names_only(arguments: argparse.Namespace) -> argparse.Namespace:
+    """What the outer parsers found, without the options that parsing again would append to."""
+    return argparse.Namespace(**{name: value for name, value in vars(arguments).items() if name in ("run", "name")})
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     argv = list(sys.argv[1:] if argv is None else argv)
     arguments, unplaced = build_parser().parse_known_args(argv)
     if unplaced:  # File names after an option, as in `translate MODEL --to es FILE`.
-        arguments = arguments.parser.parse_intermixed_args(argv[len(arguments.parser.prog.split()) - 1 :], None)
+        arguments = arguments.parser.parse_intermixed_args(
+            argv[len(arguments.parser.prog.split()) - 1 :], _names_only(arguments)
+        )
     try:
         arguments.run(arguments)
         sys.stdout.flush()

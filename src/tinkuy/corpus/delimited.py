@@ -57,8 +57,9 @@ def _parse_tabs(text: str, path: Path) -> Records:
         quoted = _parse_quoted(text, "\t", path)
     except TinkuyError:
         return plain
-    swallowed_rows = any("\t" in cell and "\n" in cell for record in quoted for cell in record)
-    if swallowed_rows or _evenness(quoted) < _evenness(plain):
+    if _evenness(quoted) != _evenness(plain):
+        return max(quoted, plain, key=_evenness)
+    if any("\t" in cell for record in quoted for cell in record):  # A stray quote has swallowed the next rows.
         return plain
     spreadsheet_signs = '""' in text or len(quoted) < len(plain)
     return quoted if spreadsheet_signs or not _QUOTE_IN_UNQUOTED_CELL.search(text) else plain

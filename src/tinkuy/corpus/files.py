@@ -6,8 +6,8 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO
 
 from tinkuy.errors import TinkuyError
 
@@ -53,25 +53,32 @@ def read_lines(path: AnyPath) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def stream_lines(path: AnyPath) -> Iterator[str]:
-    """The file's lines, in bounded memory."""
+def stream_lines(path: AnyPath) -> Iterator[list[str]]:
+    """The file's lines, a block at a time, in bounded memory."""
     path = existing_file(path)
     if path.stat().st_size <= _LARGEST_GUESSED:
-        yield from read_lines(path)
+        lines = read_lines(path)
+        yield from (lines[start : start + 4000] for start in range(0, len(lines), 4000))
     else:
         with path.open("rb") as file:
-            yield from utf8_lines(file, str(path))
+            yield from arriving_lines(file, str(path))
 
 
-def utf8_lines(stream: BinaryIO, name: str) -> Iterator[str]:
-    for number, line in enumerate(stream, 1):
+def arriving_lines(stream: BufferedIOBase, name: str) -> Iterator[list[str]]:
+    """UTF-8 lines as soon as they arrive, so that a person or a program can wait for each answer."""
+    done = 0
+    while block := stream.read1(1 << 18):
+        block += b"" if block.endswith(b"\n") else stream.readline()
         try:
-            yield line.decode("utf-8").rstrip("\r\n")
-        except UnicodeDecodeError:
+            lines = block.decode().removesuffix("\n").split("\n")
+        except UnicodeDecodeError as error:
+            line = done + block.count(b"\n", 0, error.start) + 1
             raise TinkuyError(
-                f"{name}, line {number}: this is not UTF-8. Save the text as UTF-8, or name it as a file of under "
+                f"{name}, line {line}: this is not UTF-8. Save the text as UTF-8, or name it as a file of under "
                 f"{_LARGEST_GUESSED >> 20} MB, which may also be UTF-16 or Windows-1252."
             ) from None
+        done += len(lines)
+        yield lines
 
 
 @contextmanager

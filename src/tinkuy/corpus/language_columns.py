@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from tinkuy.corpus.columns import Layout, Matcher, best_columns, describe_top, find_layout, header_candidates, named
-from tinkuy.corpus.tables import Row, Table
+from tinkuy.corpus.files import AnyPath
+from tinkuy.corpus.tables import Row, Table, read_tables
 from tinkuy.errors import TinkuyError
 from tinkuy.text.languages import heading_match, iso_code
 
@@ -16,6 +17,23 @@ _BY_POSITION = (
 
 class ColumnsNotFound(TinkuyError):
     pass
+
+
+def sheet_layouts(
+    path: AnyPath, languages: Sequence[str], chosen: Sequence[str] | None
+) -> tuple[list[Layout], list[Table]]:
+    """The layout of each sheet that has the languages, and the other sheets."""
+    tables, layouts, errors = read_tables(path), [], []
+    for table in tables:
+        try:
+            layouts.append(language_layout(table, languages, chosen))
+        except ColumnsNotFound as error:
+            errors.append(error)
+    if not layouts:
+        raise errors[0]
+    # Beside a sheet that names the languages, one that does not is more likely notes than sentences.
+    layouts = [layout for layout in layouts if layout.headings] or layouts
+    return layouts, [table for table in tables if all(layout.table is not table for layout in layouts)]
 
 
 def language_layout(table: Table, languages: Sequence[str], chosen: Sequence[str] | None = None) -> Layout:

@@ -1,6 +1,7 @@
 """A parallel corpus: pairs that remember where they came from, and the rows that were set aside."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -48,6 +49,12 @@ class Corpus:
     set_aside: list[SetAside] = field(default_factory=list)
     hashes: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each file read
     notes: list[str] = field(default_factory=list)  # what the reader had to assume
+
+    def set_aside_where(self, fault: Callable[[Pair], str | None]) -> None:
+        """Set aside each pair for which `fault` gives a reason."""
+        judged = [(pair, fault(pair)) for pair in self.pairs]
+        self.pairs = [pair for pair, reason in judged if not reason]
+        self.set_aside += [SetAside(pair.file, pair.row, reason, *pair[:2]) for pair, reason in judged if reason]
 
     def summary(self) -> list[str]:
         """What became of each file's rows, in lines for the user."""

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from tinkuy.corpus.columns import Layout, best_columns, named
 from tinkuy.corpus.files import read_lines, sha256_of
-from tinkuy.corpus.language_columns import ColumnsNotFound, language_layout
+from tinkuy.corpus.language_columns import sheet_layouts
 from tinkuy.corpus.pairs import Corpus, Pair, SetAside, Source, SourceLike
-from tinkuy.corpus.tables import Table, is_table, read_tables
+from tinkuy.corpus.tables import is_table
 from tinkuy.errors import TinkuyError
-from tinkuy.text.languages import heading_match
+from tinkuy.text.languages import same_language
 from tinkuy.text.letters import normalise
 
 Sources = SourceLike | Iterable[SourceLike]
 
+ABOVE_HEADER = "above the header"
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#ERROR!", "#¿NOMBRE?", "#¡REF!", "#¡VALOR!", "#N/D"}
 
 
@@ -54,7 +55,7 @@ def _file_with_prefix(prefix: Path, language: str) -> Path:
         return exact
     siblings = sorted(path for path in prefix.parent.glob("*.*") if path.name.startswith(f"{prefix.name}."))
     for path in siblings:
-        if heading_match(path.name[len(prefix.name) + 1 :].removesuffix(".txt"), language) > 1:
+        if same_language(path.name[len(prefix.name) + 1 :].removesuffix(".txt"), language):
             return path
     hint = f" Beside it are {', '.join(path.name for path in siblings[:6])}." if siblings else ""
     raise TinkuyError(
@@ -78,20 +79,10 @@ def _add_aligned(corpus: Corpus, source: Source, source_file: Path, target_file:
 
 
 def _add_tables(corpus: Corpus, source: Source) -> None:
-    layouts: list[Layout] = []
-    unread: list[tuple[Table, TinkuyError]] = []
-    for table in read_tables(source.path):
-        try:
-            layouts.append(language_layout(table, corpus.languages, source.columns))
-        except ColumnsNotFound as error:
-            unread.append((table, error))
-    if not layouts:
-        raise unread[0][1]
-    # Beside a sheet that names the languages, one that does not is more likely notes than sentences.
-    headed = [layout for layout in layouts if layout.headings] or layouts
-    for layout in headed:
+    layouts, other_sheets = sheet_layouts(source.path, corpus.languages, source.columns)
+    for layout in layouts:
         _add_rows(corpus, source, layout)
-    for table in [table for table, _ in unread] + [layout.table for layout in layouts if layout not in headed]:
+    for table in other_sheets:
         reason = f"this sheet has no columns headed {' and '.join(corpus.languages)}"
         corpus.set_aside += [SetAside(table.name, row.number, reason) for row in table.rows if not row.is_blank()]
 
@@ -104,7 +95,7 @@ def _add_rows(corpus: Corpus, source: Source, layout: Layout) -> None:
         corpus.notes.append(f"{name} has no header: reading {taken}. If that is wrong, use --columns.")
     group = _group_column(layout, source.group) if source.group else None
     titles = layout.table.rows[: max(layout.first - 1, 0)]
-    corpus.set_aside += [SetAside(name, row.number, "above the header") for row in titles if not row.is_blank()]
+    corpus.set_aside += [SetAside(name, row.number, ABOVE_HEADER) for row in titles if not row.is_blank()]
     for row in layout.rows:
         texts = normalise(row.cell(first)), normalise(row.cell(second))
         label = "" if group is None else normalise(row.cell(group)).casefold()

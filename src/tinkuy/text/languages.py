@@ -87,3 +87,7 @@ def heading_match(heading: str, language: str) -> int:
     # `es` is also a Spanish word, so a short code counts only in `text_es`, `es-MX` or `Text (es)`.
     marked = {folded(part) for part in regex.split(r"[-_.()\[\]/:]", heading)}
     return int(bool(whole & marked or telling.intersection(words)))
+
+
+def same_language(name: str, language: str) -> bool:
+    return name == language or heading_match(name, language) > 1

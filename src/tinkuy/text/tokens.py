@@ -15,7 +15,7 @@ class Kind(IntEnum):
     WORD = 0
     LITERAL = 1  # a number, address or handle, which is the same in every language
     PAUSE = 2  # a comma or other mark that languages place differently
-    SYMBOL = 3  # a quote, bracket or sign, which is carried over where it stands
+    SYMBOL = 3  # a stop, quote, bracket or sign, which is carried over where it stands
 
 
 class Token(NamedTuple):
@@ -36,8 +36,8 @@ _TOKEN = regex.compile(
       | [-+−]?\p{{Sc}}?\d+(?:[.,:/–-]\d+)*(?:[%‰°ºª]|\p{{Sc}})?(?!{_INNER})
     )
     | (?P<WORD> (?=[+{APOSTROPHES}]{{0,3}}[\p{{L}}\d]) {_INNER}+ (?:[-:·_=]{_INNER}+)* )
-    | (?P<PAUSE> \.{{2,}} | [.,;:!?¿¡…،؛؟।॥።፣፤፧。，、；：！？] )
-    | (?P<SYMBOL> \X )
+    | (?P<PAUSE> [,;:،؛፣፤，、；：] )
+    | (?P<SYMBOL> \.{{2,}} | \X )
     """,
     regex.VERBOSE,
 )

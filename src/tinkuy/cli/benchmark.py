@@ -1,0 +1,45 @@
+"""Run a published benchmark, and print our scores beside the published ones."""
+
+import argparse
+
+from tinkuy.cli.common import add_json_option, print_json, print_table, say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    names = parser.add_subparsers(title="benchmarks", dest="name", metavar="NAME", required=True)
+    americasnlp = _add_translation_benchmark(names, "americasnlp", "Spanish to and from eleven Indigenous languages")
+    americasnlp.add_argument("--languages", nargs="+", metavar="CODE", help="only these")
+    americasnlp.add_argument("--data", choices=["base", "all"], default="all", help="which sources to train on")
+    _add_translation_benchmark(names, "menyo", "English to and from Yorùbá")
+
+
+def _add_benchmark(names: argparse._SubParsersAction, name: str, summary: str) -> argparse.ArgumentParser:
+    """Every option but --json goes to the benchmark's function, under its own name."""
+    parser = names.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(parser=parser)
+    parser.add_argument("--download", action="store_true", help="fetch the public data that is not here yet")
+    add_json_option(parser)
+    return parser
+
+
+def _add_translation_benchmark(names: argparse._SubParsersAction, name: str, summary: str) -> argparse.ArgumentParser:
+    parser = _add_benchmark(names, name, summary)
+    parser.add_argument("--engine", default="statistical")
+    parser.add_argument("--split", choices=["test", "dev"], default="test", help="dev tunes on each half in turn")
+    parser.add_argument("--one-way", action="store_true", help="skip the reverse direction")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--models", metavar="FOLDER", help="keep the models here, and use those already here")
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tinkuy.experiments.benchmark import benchmark
+
+    options = {name: value for name, value in vars(arguments).items() if name not in ("run", "parser", "json")}
+    result = benchmark(progress=say, **options)
+    if arguments.json:
+        print_json(result)
+        return
+    for title, rows in result.tables().items():
+        print(f"\n{title}")
+        print_table(rows)

@@ -1,0 +1,40 @@
+"""Score models, or any tool's output files, on a test set."""
+
+import argparse
+
+from tinkuy.cli.common import add_columns_option, add_json_option, add_language_options, print_json, print_table, say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("systems", nargs="+", metavar="SYSTEM", help="a model, or a file of one translation per line")
+    test = parser.add_mutually_exclusive_group(required=True)
+    test.add_argument("--on", metavar="CORPUS", help="the test set")
+    test.add_argument("--pair", nargs=2, metavar=("FROM_FILE", "TO_FILE"), help="the test set, as two files")
+    add_language_options(parser, required=False)
+    add_columns_option(parser)
+    parser.add_argument("--fast", action="store_true", help="translate with one system instead of a consensus")
+    parser.add_argument("--keep-seen", action="store_true", help="also score pairs that a model trained or tuned on")
+    parser.add_argument("--report", metavar="FILE.html", help="write a page with the scores and examples")
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tinkuy.corpus.pairs import Source
+    from tinkuy.experiments.evaluate import evaluate
+
+    evaluation = evaluate(
+        arguments.systems,
+        Source(*(arguments.pair or [arguments.on]), columns=arguments.columns),
+        source=arguments.source,
+        target=arguments.target,
+        fast=arguments.fast,
+        keep_seen=arguments.keep_seen,
+        report=arguments.report,
+        progress=say,
+    )
+    if arguments.json:
+        print_json(evaluation)
+        return
+    print(f"{evaluation.source} to {evaluation.target}, on {evaluation.sentences:,} pairs\n")
+    print_table(evaluation.rows())
+    print("", *evaluation.footnotes(), sep="\n")

@@ -1,0 +1,42 @@
+"""Show a model's languages, data, terms and scores."""
+
+import argparse
+from typing import Any
+
+from tinkuy.cli.common import add_json_option, print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model")
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tinkuy.storage.folder import info
+
+    manifest = info(arguments.model)
+    if arguments.json:
+        print_json(manifest)
+        return
+    for name, value in manifest.items():
+        if name not in ("files", "directions") and value != []:
+            for number, line in enumerate(_lines(value)):
+                print(f"{'' if number else name:<12} {line}")
+    for verdict in manifest.get("directions", ()):
+        score = verdict["scores"]["metrics"]["chrF++"]
+        print(
+            f"\n{verdict['source']} to {verdict['target']}: chrF++ {score['value']:.1f} "
+            f"[{score['low']:.1f}, {score['high']:.1f}] on {verdict['sentences']} held-out pairs"
+        )
+        print(f"  {verdict['good_for']}")
+    if "pairs.json" in manifest["files"]:
+        print("\nThis model contains its corpus. Share it only with people who may have that text.")
+
+
+def _lines(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [", ".join(f"{name} {' '.join(_lines(inner))}" for name, inner in value.items())]
+    if isinstance(value, list):
+        lines = [line for inner in value for line in _lines(inner)]
+        return lines if any(isinstance(inner, dict) for inner in value) else [", ".join(lines)]
+    return ["not stated" if value is None else str(value)]

@@ -1,0 +1,77 @@
+"""Translate lines of text, or one column of a table."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from io import BufferedIOBase
+from typing import TYPE_CHECKING, TextIO, cast
+
+from tinkuy.cli.common import say
+from tinkuy.errors import TinkuyError
+
+if TYPE_CHECKING:
+    from tinkuy.translate.drafts import Draft
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model")
+    parser.add_argument("file", nargs="?", default="-", help="a text file or a table (default: standard input)")
+    parser.add_argument("--to", metavar="CODE", help="the language to write (default: the one trained with --to)")
+    parser.add_argument("-o", "--output", metavar="FILE", help="the file to write")
+    parser.add_argument("--column", help="the table's column to translate, by heading or number")
+    parser.add_argument("--fast", action="store_true", help="use one system instead of a consensus")
+    parser.add_argument("--explain", action="store_true", help="add word links and flags, after tabs")
+    parser.add_argument("--json", action="store_true", help="print each line's draft, links and flags as JSON")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tinkuy.corpus.files import arriving_lines, refuse_overwrite, stream_lines
+    from tinkuy.corpus.tables import is_table
+    from tinkuy.translate.files import translate_table
+    from tinkuy.translate.translator import load
+
+    translator, options = load(arguments.model), {"to": arguments.to, "fast": arguments.fast}
+    translator.resolve(arguments.to)
+    if is_table(arguments.file) or arguments.column:
+        say(
+            f"Wrote {translate_table(translator, arguments.file, arguments.output, column=arguments.column, **options)}"
+        )
+        return
+    refuse_overwrite(arguments.output, [arguments.file, *translator.path.rglob("*")])
+    if arguments.file == "-":
+        blocks = arriving_lines(cast(BufferedIOBase, sys.stdin.buffer), "standard input")
+    else:
+        blocks = stream_lines(arguments.file)
+    with _opened(arguments.output) as output:
+        for lines in blocks:
+            if arguments.json:
+                lines = [
+                    json.dumps(asdict(draft), ensure_ascii=False) for draft in translator.explain(lines, **options)
+                ]
+            elif arguments.explain:
+                lines = [_explained(draft) for draft in translator.explain(lines, **options)]
+            else:
+                lines = translator.translate(lines, **options)
+            print(*lines, sep="\n", file=output, flush=True)
+
+
+def _explained(draft: "Draft") -> str:
+    links = " | ".join(f"{source} → {target}" for source, target in draft.links)
+    return f"{draft.text}\t{links}\t{draft.describe_flags()}" if draft.source else ""
+
+
+@contextmanager
+def _opened(path: str | None) -> Iterator[TextIO]:
+    from tinkuy.corpus.files import replacing
+    from tinkuy.corpus.tables import is_table
+
+    if path in (None, "-"):
+        yield sys.stdout
+    elif is_table(str(path)) and not str(path).lower().endswith((".tsv", ".jsonl")):
+        raise TinkuyError(f"Lines of text cannot be written as {path}. Name a .txt file, or translate a table.")
+    else:
+        with replacing(str(path)) as temporary, temporary.open("w", encoding="utf-8") as file:
+            yield file

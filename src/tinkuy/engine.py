@@ -1,0 +1,57 @@
+"""The interface between the translator and its engines."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from tinkuy.align.aligner import Numbered
+from tinkuy.text.tokens import Token
+from tinkuy.text.vocabulary import Vocabulary
+
+
+class Fixed(NamedTuple):
+    """Tokens `start` to `end` must come out as `text`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Sentence(NamedTuple):
+    """What an engine translates: a sentence without its opening and closing punctuation."""
+
+    tokens: list[Token]
+    fixed: list[Fixed]  # in order, and not overlapping
+    names: frozenset[int] = frozenset()  # the tokens that are written as names
+
+
+Link = tuple[int, int]  # a source token, and a target token that it gave
+
+
+class Candidates(NamedTuple):
+    """One engine's translations of one sentence, best first."""
+
+    texts: list[str]  # tokens joined by spaces, in lower case except where they were copied
+    scores: np.ndarray  # log weights, comparable only within this list
+    links: Callable[[int], list[Link]]  # of the candidate at this rank; empty if the engine does not know
+
+
+class TrainingText(NamedTuple):
+    """Sentences as plain words, in which "" stands for a number or a sign."""
+
+    source: Numbered
+    target: Numbered  # rows past the last source row are monolingual text
+    pair_weights: np.ndarray  # from 0 to 1, for each source row
+    target_weights: np.ndarray  # the same for each target row
+    vocabulary: Vocabulary
+
+
+class Engine(Protocol):
+    kind: ClassVar[str]
+
+    def translate(self, sentences: Sequence[Sentence], count: int = 1) -> list[Candidates]:
+        """From one to `count` candidates for each sentence. Threads may call this at once."""
+
+    def save(self, folder: Path) -> None: ...

@@ -1,0 +1,118 @@
+"""One statistical system behind the engine interface: its segmenters, table, language model and weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from tinkuy.engine import Candidates, Link, Sentence
+from tinkuy.ragged import Ragged
+from tinkuy.statistical.batch import Batch, Units, gather_units, unit_spans
+from tinkuy.statistical.decoder import decode
+from tinkuy.statistical.features import DEFAULT_WEIGHTS
+from tinkuy.statistical.language_model import LanguageModel, NGrams
+from tinkuy.statistical.options import Model
+from tinkuy.statistical.output import Output
+from tinkuy.statistical.phrase_table import PhraseTable
+from tinkuy.statistical.search import Limits
+from tinkuy.statistical.trie import index_children
+from tinkuy.statistical.tuning import Samples, tune
+from tinkuy.storage.arrays import load_arrays, require, save_arrays
+from tinkuy.storage.folder import ModelFolder, write_json
+from tinkuy.text.subwords import Segmenter, Subwords, WholeWords, stems
+from tinkuy.text.vocabulary import Vocabulary
+
+_LIMITS = Limits(beam=40, margin=8.0, distortion=5)
+_TUNING_SAMPLES = 20
+_SEGMENTERS = {"subwords": Subwords, "words": WholeWords}
+
+
+@dataclass(frozen=True)
+class StatisticalEngine:
+    vocabulary: Vocabulary
+    stem_letters: int | None  # source words are cut to this many letters, without accents
+    source_segmenter: Segmenter
+    target_segmenter: Segmenter
+    table: PhraseTable
+    ngrams: NGrams
+    weights: np.ndarray
+    kind: ClassVar[str] = "statistical"
+
+    def translate(self, sentences: Sequence[Sentence], count: int = 1) -> list[Candidates]:
+        output = decode(self.model, self.batch(gather_units(sentences, self.vocabulary)), _LIMITS, count)
+        texts, bounds = output.texts(), output.first_candidate.tolist()
+        return [
+            Candidates(texts[first:end], output.scores[first:end], partial(_links, sentence, output, texts, first))
+            for sentence, first, end in zip(sentences, bounds, bounds[1:], strict=False)
+        ]
+
+    def tuned(self, sentences: Sequence[Sentence], references: Sequence[str], seed: int) -> "StatisticalEngine":
+        batch = self.batch(gather_units(sentences, self.vocabulary))
+
+        def sample(weights: np.ndarray, chosen: np.ndarray) -> Samples:
+            model = self.model._replace(weights=weights.astype(np.float32))
+            part = batch._replace(sentences=batch.sentences.take(chosen))
+            output = decode(model, part, _LIMITS, _TUNING_SAMPLES, sampling=True)
+            texts = output.texts()
+            return Samples(texts, output.features[: len(texts)], output.scores[: len(texts)], output.first_candidate)
+
+        return replace(self, weights=tune(sample, references, self.weights, seed))
+
+    def batch(self, units: Units) -> Batch:
+        source_pieces = self.source_segmenter.split(stems(units.source_words, self.stem_letters))
+        copy_pieces, copy_texts = self.target_segmenter.split(units.copied_words), Ragged.of_texts(units.copy_texts)
+        return Batch(units.sentences, source_pieces, copy_pieces, copy_texts, units.copy_features, units.roles)
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(
+            self.table,
+            index_children(self.table.parent, self.table.piece),
+            LanguageModel.of(self.ngrams),
+            np.array([len(piece.strip()) for piece in self.source_segmenter.pieces], np.int32),
+            Ragged.of_texts(self.target_segmenter.pieces),
+            self.weights.astype(np.float32),
+        )
+
+    def save(self, folder: Path) -> None:
+        settings = {
+            "segmenter": next(name for name, kind in _SEGMENTERS.items() if isinstance(self.source_segmenter, kind)),
+            "stem_letters": self.stem_letters,
+            "weights": dict(zip(DEFAULT_WEIGHTS, self.weights.tolist(), strict=True)),
+        }
+        write_json(folder / "engine.json", settings, indent=1)
+        (folder / "source.pieces").write_bytes(self.source_segmenter.to_bytes())
+        (folder / "target.pieces").write_bytes(self.target_segmenter.to_bytes())
+        save_arrays(folder / "phrases.npz", self.table.stored())
+        save_arrays(folder / "ngrams.npz", self.ngrams._asdict())
+
+    @classmethod
+    def load(cls, model: ModelFolder, folder: str, vocabulary: Vocabulary) -> "StatisticalEngine":
+        settings = model.json(f"{folder}/engine.json")
+        source, target = (
+            _SEGMENTERS[settings["segmenter"]](model.file(f"{folder}/{side}.pieces").read_bytes())
+            for side in ("source", "target")
+        )
+        table = PhraseTable.checked(load_arrays(model.file(f"{folder}/phrases.npz")), len(target.pieces))
+        ngrams = NGrams.checked(load_arrays(model.file(f"{folder}/ngrams.npz")), len(target.pieces))
+        weights = np.array([settings["weights"][name] for name in DEFAULT_WEIGHTS], np.float64)
+        require((abs(weights) < 1e4).all(), "a weight")
+        stem_letters = settings["stem_letters"] and int(settings["stem_letters"])
+        return cls(vocabulary, stem_letters, source, target, table, ngrams, weights)
+
+
+def _links(sentence: Sentence, output: Output, texts: list[str], first: int, rank: int) -> list[Link]:
+    """Each phrase links its source words to the target words that it wrote a part of."""
+    candidate, units = first + rank, list(unit_spans(sentence))
+    text, links, written = texts[candidate], set(), 0
+    for first_unit, last_unit, end in output.phrases[slice(*output.phrase_starts[candidate : candidate + 2])].tolist():
+        if end > written:
+            targets = range(text.count(" ", 0, written + 1), text.count(" ", 0, end) + 1)
+            links |= {
+                (source, target) for source in range(units[first_unit][0], units[last_unit][1]) for target in targets
+            }
+        written = end
+    return sorted(links)

@@ -1,0 +1,38 @@
+"""Named arrays in one file, each in the smallest type that holds it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+
+def save_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    np.savez(path, allow_pickle=False, **{name: _narrowed(array) for name, array in arrays.items()})
+
+
+def _narrowed(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind != "i" or not array.size:
+        return array
+    fitting = (kind for kind in (np.int8, np.int16, np.int32) if abs(array).max() <= np.iinfo(kind).max)
+    return array.astype(next(fitting, np.int64))
+
+
+def load_arrays(path: Path) -> dict[str, np.ndarray]:
+    try:
+        with np.load(path, allow_pickle=False) as stored:
+            return dict(stored)
+    except (BadZipFile, EOFError) as error:
+        raise ValueError(f"{path.name}: {error}") from None
+
+
+def require(condition: object, what: str) -> None:
+    """Kernels do not check their indices, so whatever they will index with is checked when it is loaded."""
+    if not condition:
+        raise ValueError(f"{what} is out of range")
+
+
+def indices(array: np.ndarray, low: int, high: int | np.ndarray, what: str) -> np.ndarray:
+    """The array as int32, if it is flat and within [low, high)."""
+    require(array.ndim == 1 and array.dtype.kind in "iu" and (array >= low).all() and (array < high).all(), what)
+    return array.astype(np.int32)

@@ -1,0 +1,98 @@
+"""How the user writes the target language: capitals, the apostrophe, and the marks around a sentence."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from tinkuy.corpus.pairs import Pair
+from tinkuy.engine import Sentence
+from tinkuy.text.letters import APOSTROPHES, capitalised, starts_upper
+from tinkuy.text.sentences import OPENERS, STOPS, Framed, framed
+from tinkuy.text.tokens import Kind, tokenise
+
+_SAMPLE = 5000  # pairs are plenty to learn a convention from
+
+
+@dataclass
+class Conventions:
+    cased: dict[str, str]  # plain words that are mostly written with capitals inside a sentence
+    apostrophe: str
+    capital_start: dict[str, bool]  # whether a translation opens with a capital, by how its source opens
+    stops: dict[str, list[str]]  # the source's last mark -> the target's opening and closing marks
+
+    @classmethod
+    def learn(cls, corpus: Sequence[Pair], preferred: Sequence[Pair]) -> "Conventions":
+        """Names come from the whole corpus, and the style from the `preferred` text."""
+        preferred = preferred[:: len(preferred) // _SAMPLE + 1]
+        marks = Counter(letter for pair in preferred for letter in pair.target if letter in APOSTROPHES)
+        marks = marks or Counter(letter for pair in corpus[:_SAMPLE] for letter in pair.target if letter in APOSTROPHES)
+        starts: defaultdict[str, Counter[bool]] = defaultdict(Counter)
+        stops: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        for pair in preferred:
+            source, target = framed(tokenise(pair.source)), framed(tokenise(pair.target))
+            if (target_upper := starts_upper(pair.target)) is not None:
+                starts[_start_of(pair.source)][target_upper] += 1
+            if stop := _stop_of(source):
+                opener = next((mark for mark in target.opening if mark in OPENERS), "")
+                stops[stop][opener, _stop_of(target)] += 1
+        return cls(
+            _cased_words(pair.target for pair in corpus),
+            max(marks, key=marks.__getitem__, default="'"),
+            {
+                start: seen[True] >= seen[False]
+                for start, seen in starts.items()
+                if start != "lower" and seen.total() > 2
+            },
+            {stop: list(seen.most_common(1)[0][0]) for stop, seen in stops.items() if seen.total() > 2},
+        )
+
+    def write_words(self, words: list[str], sentence: Sentence, opens_sentence: bool) -> list[str]:
+        """Each of an engine's words as the user would write it."""
+        tokens = sentence.tokens
+        fixed = {word for span in sentence.fixed for word in span.text.split()}
+        names = {tokens[place].plain: tokens[place].text for place in sentence.names}
+        written = [
+            word if word in fixed else names.get(word) or self.cased.get(word, word).replace("'", self.apostrophe)
+            for word in words
+        ]
+        if len(tokens) > 1 and tokens[0].text.isupper() and "".join(token.text for token in tokens).isupper():
+            return [word if word in fixed else word.upper() for word in written]
+        start = _start_of(tokens[0].text)
+        if opens_sentence and written and written[0] not in fixed and self.capital_start.get(start, start == "upper"):
+            written[0] = capitalised(written[0])
+        return written
+
+    def frame(self, source: Framed, words: list[str]) -> list[str]:
+        """Put the source's outer punctuation around the words, in the target's manner."""
+        stop = _stop_of(source)
+        if stop not in self.stops:
+            return [*source.opening, *words, *source.closing]
+        opener, closer = self.stops[stop]
+        opening = [mark for mark in source.opening if mark not in OPENERS]
+        closing = [closer if mark == stop else mark for mark in source.closing]
+        inner = [word for word in words if word not in OPENERS or opener]
+        return [word for word in (*opening, "" if opener in inner else opener, *inner, *closing) if word]
+
+
+def _start_of(text: str) -> str:
+    return {True: "upper", False: "lower", None: "no case"}[starts_upper(text)]
+
+
+def _stop_of(sentence: Framed) -> str:
+    return next((mark for mark in sentence.closing if mark[0] in STOPS), "")
+
+
+def _cased_words(texts: Iterable[str]) -> dict[str, str]:
+    chunks: Counter[str] = Counter()
+    for text in texts:
+        parts = text.split()
+        if not text.isupper():
+            chunks.update([chunk for before, chunk in itertools.pairwise(parts) if before[-1] not in '.?!:¿¡"“«-—'])
+    forms: Counter[tuple[str, str]] = Counter()
+    for chunk, count in chunks.items():
+        for token in tokenise(chunk)[:1]:  # A capital after an opening mark says nothing of the word.
+            if token.kind == Kind.WORD:
+                forms[token.plain, token.text if token.text != token.text.lower() else token.plain] += count
+    commonest = {plain: form for (plain, form), _ in reversed(forms.most_common())}
+    return {plain: form for plain, form in sorted(commonest.items()) if form != plain}

@@ -1,0 +1,59 @@
+"""A translation with its explanation: which words gave which, and what a reader should check."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import regex
+
+from tinkuy.engine import Link, Sentence
+from tinkuy.text.tokens import Kind
+from tinkuy.text.vocabulary import Vocabulary
+
+_DIGITS = regex.compile(r"(?<![\p{L}\p{M}\d])\d+")  # Digits after a letter mark tone in some spellings.
+
+
+@dataclass(frozen=True)
+class Flag:
+    kind: str  # "unknown", "dropped" or "number"
+    text: str
+
+
+@dataclass
+class Draft:
+    source: str
+    text: str = ""
+    from_memory: bool = False
+    links: list[tuple[str, str]] = field(default_factory=list)  # source words, and the target words they gave
+    flags: list[Flag] = field(default_factory=list)
+
+    def describe_flags(self) -> str:
+        by_kind: dict[str, list[str]] = {}
+        for flag in dict.fromkeys(self.flags):
+            by_kind.setdefault(flag.kind, []).append(flag.text)
+        notes = [f"{kind}: {', '.join(texts)}" for kind, texts in by_kind.items()]
+        return "; ".join(["from the corpus"] * self.from_memory + notes)
+
+
+def linked_words(sentence: Sentence, words: Sequence[str], links: Sequence[Link]) -> list[tuple[str, str]]:
+    """Source words grouped with the target words that they gave, in source order."""
+    targets_of: dict[int, list[int]] = {}
+    for source, target in links:
+        targets_of.setdefault(source, []).append(target)
+    sources_of: dict[tuple[int, ...], list[str]] = {}
+    for source, targets in targets_of.items():
+        sources_of.setdefault(tuple(targets), []).append(sentence.tokens[source].text)
+    return [(" ".join(sources), " ".join(words[at] for at in targets)) for targets, sources in sources_of.items()]
+
+
+def word_flags(sentence: Sentence, links: Sequence[Link], vocabulary: Vocabulary) -> list[Flag]:
+    words = [(place, token) for place, token in enumerate(sentence.tokens) if token.kind == Kind.WORD]
+    linked = {source for source, _ in links}
+    unknown = [Flag("unknown", token.text) for _, token in words if token.plain not in vocabulary.seen]
+    return unknown + [Flag("dropped", token.text) for place, token in words if links and place not in linked]
+
+
+def number_flags(source: str, translation: str) -> list[Flag]:
+    before, after = Counter(_DIGITS.findall(source)), Counter(_DIGITS.findall(translation))
+    lost, new = [f"{number} lost" for number in before - after], [f"{number} added" for number in after - before]
+    return [Flag("number", change) for change in lost + new]

@@ -1,0 +1,48 @@
+"""From tokens to what an engine translates: which words are names, and which must come through unchanged."""
+
+from tinkuy.engine import Fixed, Sentence
+from tinkuy.text.letters import starts_upper
+from tinkuy.text.sentences import OPENERS, STOPS
+from tinkuy.text.tokens import Kind, Token
+from tinkuy.text.vocabulary import Vocabulary
+
+_LONGEST_WORD = 400  # letters; a longer run is not language
+_BEFORE_A_CAPITAL = STOPS | OPENERS | frozenset(':"“«—')
+
+
+def prepare(tokens: list[Token], vocabulary: Vocabulary) -> Sentence:
+    names = _names(tokens, vocabulary)
+    fixed = [
+        Fixed(place, place + 1, token.text)
+        for place, token in enumerate(tokens)
+        if token.kind in (Kind.LITERAL, Kind.SYMBOL) or _stays(token.plain, place in names, vocabulary)
+    ]
+    return Sentence(tokens, fixed, names)
+
+
+def _stays(word: str, is_name: bool, vocabulary: Vocabulary) -> bool:
+    """A name stays unless the corpus mostly translates it. So does a word with a letter that the corpus lacks."""
+    seen = vocabulary.seen.get(word, 0)
+    if is_name:
+        return 2 * vocabulary.kept.get(word, 0) >= seen
+    return not seen and (
+        len(word) > _LONGEST_WORD or not vocabulary.letters.issuperset(word) or any(map(str.isdecimal, word))
+    )
+
+
+def _names(tokens: list[Token], vocabulary: Vocabulary) -> frozenset[int]:
+    capitals = [place for place, token in enumerate(tokens) if token.text != token.plain and starts_upper(token.text)]
+    in_capitals = len(capitals) > 1 and all(token.text == token.text.upper() for token in tokens)
+    names = []
+    for place in capitals:
+        word = tokens[place].plain
+        if place and not in_capitals and tokens[place - 1].text not in _BEFORE_A_CAPITAL:
+            is_name = True
+        elif seen := vocabulary.seen.get(word, 0):  # Here any word would have a capital.
+            is_name = 2 * vocabulary.kept.get(word, 0) > seen
+        else:
+            before_a_name = place + 1 in capitals and not in_capitals
+            is_name = before_a_name or vocabulary.longest_shared_start(word) < min(4, len(word))
+        if is_name:
+            names.append(place)
+    return frozenset(names)

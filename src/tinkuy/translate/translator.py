@@ -1,0 +1,105 @@
+"""A trained model, as users hold it."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from tinkuy.corpus.files import AnyPath
+from tinkuy.corpus.pairs import Pair
+from tinkuy.corpus.splits import sentence_key
+from tinkuy.errors import TinkuyError
+from tinkuy.storage.folder import ModelFolder, open_model, write_json
+from tinkuy.text.languages import same_language
+from tinkuy.translate.direction import Direction
+from tinkuy.translate.drafts import Draft
+from tinkuy.translate.memory import Memory
+
+KIND = "translator"
+FOLDERS = ("forward", "backward")  # Language codes are the user's own, and may not suit a file name.
+
+
+class Translator:
+    """Each direction is read from the folder when it is first used. Threads may share a translator."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self._folder = folder
+        self._loaded: dict[int, Direction] = {}
+        self._lock = Lock()
+        self.path = folder.path
+        self.manifest: dict[str, Any] = folder.manifest
+        with folder.reading():
+            source, target = self.manifest["languages"]
+            self.languages: tuple[str, str] = source, target
+            self.directions = [(source, target), (target, source)][: len(self.manifest["directions"])]
+
+    def translate(self, lines: Iterable[str], to: str | None = None, fast: bool = False) -> list[str]:
+        """One translation for each line. `to` defaults to the language that was trained with `--to`."""
+        return [draft.text for draft in self.direction(to).drafts(_listed(lines), fast)]
+
+    def explain(self, lines: Iterable[str], to: str | None = None, fast: bool = False) -> list[Draft]:
+        """The same translations, with their word links and flags."""
+        return self.direction(to).drafts(_listed(lines), fast, explain=True)
+
+    def resolve(self, to: str | None = None) -> tuple[str, str]:
+        """The source and target languages for `to`, which may be a code or a name."""
+        if to is None:
+            return self.directions[0]
+        for pair in sorted(self.directions, key=lambda pair: pair[1] != to):
+            if same_language(to, pair[1]):
+                return pair
+        offered = " and ".join(f"{source} to {target}" for source, target in self.directions)
+        remedy = "Train it again without --one-way." if to == self.languages[0] else "Check the language code."
+        raise TinkuyError(f"{self.path} translates {offered}, not to {to}. {remedy}")
+
+    def direction(self, to: str | None = None) -> Direction:
+        number = self.directions.index(self.resolve(to))
+        with self._lock, self._folder.reading():
+            if number not in self._loaded:
+                human = (pair for pair in self.pairs if not pair.machine_made)
+                memory = Memory((pair[number], pair[1 - number]) for pair in human)
+                self._loaded[number] = Direction.load(self._folder, FOLDERS[number], memory)
+        return self._loaded[number]
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """The training pairs, in the order of `languages`."""
+        with self._folder.reading():
+            return [Pair(*row) for row in self._folder.json("pairs.json")]
+
+    def has_seen(self, pairs: Iterable[Pair]) -> list[bool]:
+        """Whether either side of each pair was trained or tuned on, ignoring case and punctuation."""
+        trained = {sentence_key(text) for pair in self.pairs for text in pair[:2]}
+        tuned = set(self._folder.json("tuning.json"))
+        keys = (map(sentence_key, pair[:2]) for pair in pairs)
+        return [any(key in trained or _fingerprint(key) in tuned for key in sides) for sides in keys]
+
+
+def load(path: AnyPath) -> Translator:
+    """Open a model that `train` wrote."""
+    return Translator(open_model(path, KIND))
+
+
+def save_pairs(folder: Path, trained: Iterable[Pair], tuned: Iterable[Pair]) -> None:
+    """Tuning pairs are kept only as fingerprints, and files only by their names."""
+    names: dict[str, str] = {}
+    rows = [
+        (*pair[:2], names.get(pair.file) or names.setdefault(pair.file, Path(pair.file).name), *pair[3:])
+        for pair in trained
+    ]
+    write_json(folder / "pairs.json", rows)
+    write_json(
+        folder / "tuning.json", sorted({_fingerprint(sentence_key(text)) for pair in tuned for text in pair[:2]})
+    )
+
+
+def _fingerprint(key: str) -> str:
+    return hashlib.sha256(key.encode("utf-8", "replace")).hexdigest()[:16]
+
+
+def _listed(lines: Iterable[str]) -> list[str]:
+    if isinstance(lines, str):
+        raise TypeError("Give a list of lines, as in translate([text]), not one string.")
+    return list(lines)
