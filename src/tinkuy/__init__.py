@@ -10,6 +10,11 @@ if TYPE_CHECKING:
     from tinkuy.experiments.benchmark import benchmark as benchmark
     from tinkuy.experiments.demo import demo as demo
     from tinkuy.experiments.evaluate import evaluate as evaluate
+    from tinkuy.experiments.nli_evaluate import evaluate_nli as evaluate_nli
+    from tinkuy.experiments.nli_sweep import sweep_nli as sweep_nli
+    from tinkuy.neural.adapt import adapt as adapt
+    from tinkuy.nli.model import load_nli as load_nli
+    from tinkuy.nli.training import train_nli as train_nli
     from tinkuy.storage.folder import info as info
     from tinkuy.translate.files import translate_table as translate_table
     from tinkuy.translate.training import train as train
@@ -20,12 +25,17 @@ __version__ = "0.1.0"
 # Imported on first use, so that `tinkuy --help` does not wait for NumPy and numba.
 _HOMES = {
     "Source": "corpus.pairs",
+    "adapt": "neural.adapt",
     "benchmark": "experiments.benchmark",
     "demo": "experiments.demo",
     "evaluate": "experiments.evaluate",
+    "evaluate_nli": "experiments.nli_evaluate",
     "info": "storage.folder",
     "load": "translate.translator",
+    "load_nli": "nli.model",
+    "sweep_nli": "experiments.nli_sweep",
     "train": "translate.training",
+    "train_nli": "nli.training",
     "translate_table": "translate.files",
 }
 __all__ = ["TinkuyError", *_HOMES]

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tinkuy.cli.common import add_json_option, print_json, print_table, say
+from tinkuy.cli.common import add_json_option, print_json, print_tables, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,6 +11,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     americasnlp.add_argument("--languages", nargs="+", metavar="CODE", help="only these")
     americasnlp.add_argument("--data", choices=["base", "all"], default="all", help="which sources to train on")
     _add_translation_benchmark(names, "menyo", "English to and from Yorùbá")
+    americasnli = _add_nli_benchmark(names, "americasnli", "Inference in ten Indigenous languages, with no labels")
+    americasnli.add_argument("--models", metavar="FOLDER", help="keep the translators here, and use those already here")
+    americasnli.add_argument("--base", metavar="ID", help="an NLI checkpoint, to add translate-test to the cues")
+    fewshot = _add_nli_benchmark(names, "americasnli-fewshot", "Inference in five of them, with up to 83 shots")
+    patois = _add_nli_benchmark(names, "jampatoisnli", "Inference in Jamaican Patois")
+    patois.add_argument("--base", metavar="ID", default="FacebookAI/roberta-large-mnli", help="an NLI checkpoint")
+    for several in (americasnli, fewshot):
+        several.add_argument("--languages", nargs="+", metavar="CODE", help="only these")
+    for sampled in (fewshot, patois):
+        sampled.add_argument("--seeds", type=int, default=3, metavar="N", help="draws for each number of shots")
 
 
 def _add_benchmark(names: argparse._SubParsersAction, name: str, summary: str) -> argparse.ArgumentParser:
@@ -32,6 +42,12 @@ def _add_translation_benchmark(names: argparse._SubParsersAction, name: str, sum
     return parser
 
 
+def _add_nli_benchmark(names: argparse._SubParsersAction, name: str, summary: str) -> argparse.ArgumentParser:
+    parser = _add_benchmark(names, name, summary)
+    parser.add_argument("--report", metavar="FILE.html", help="also write a page with statistics and charts")
+    return parser
+
+
 def run(arguments: argparse.Namespace) -> None:
     from tinkuy.experiments.benchmark import benchmark
 
@@ -40,6 +56,4 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print_json(result)
         return
-    for title, rows in result.tables().items():
-        print(f"\n{title}")
-        print_table(rows)
+    print_tables(result.tables())

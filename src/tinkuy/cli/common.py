@@ -39,6 +39,12 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
         print("  ".join(cells).rstrip())
 
 
+def print_tables(tables: dict[str, Sequence[Sequence[str]]]) -> None:
+    for title, rows in tables.items():
+        print(f"\n{title}")
+        print_table(rows)
+
+
 def add_language_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument("--from", dest="source", metavar="CODE", required=required, help="the source language")
     parser.add_argument("--to", dest="target", metavar="CODE", required=required, help="the target language")

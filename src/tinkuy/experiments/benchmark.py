@@ -9,6 +9,9 @@ from tinkuy.errors import TinkuyError
 BENCHMARKS = {
     "americasnlp": ("translation_benchmarks", "americasnlp"),
     "menyo": ("translation_benchmarks", "menyo"),
+    "americasnli": ("nli_americas", "americasnli"),
+    "americasnli-fewshot": ("nli_americas", "americasnli_fewshot"),
+    "jampatoisnli": ("nli_jampatois", "jampatoisnli"),
 }
 
 

@@ -1,0 +1,68 @@
+"""Teach a pretrained encoder a new language, from plain or parallel text."""
+
+import argparse
+
+from tinkuy.cli.common import add_columns_option, add_json_option, add_language_options, print_json, print_table, say
+from tinkuy.errors import TinkuyError
+
+TRAINING_OPTIONS = ("epochs", "minutes", "learning_rate", "batch_size", "seed")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("base", metavar="BASE", help="a Hugging Face encoder's name or folder")
+    parser.add_argument("text", nargs="*", help="a sentence on each line; or, with --from and --to, a parallel corpus")
+    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder to write")
+    add_language_options(parser, required=False)
+    two_files = {"nargs": 2, "action": "append", "default": [], "metavar": ("FROM_FILE", "TO_FILE")}
+    parser.add_argument("--pair", **two_files, help="two line-aligned files with any names")  # type: ignore[arg-type]
+    add_columns_option(parser)
+    parser.add_argument("--objective", choices=("mlm", "tlm"), help="default: mlm for plain text, tlm for parallel")
+    parser.add_argument("--whole-vocabulary", action="store_true", help="also train tokens that the text lacks (slow)")
+    add_training_options(parser)
+    add_json_option(parser)
+
+
+def add_training_options(parser: argparse.ArgumentParser, seed: bool = True) -> None:
+    group = parser.add_argument_group("neural training")
+    group.add_argument("--minutes", type=float, metavar="N", help="fit the training into this time")
+    group.add_argument("--epochs", type=int, metavar="N", help="the most passes over the data")
+    group.add_argument("--learning-rate", type=float, metavar="X")
+    group.add_argument("--batch-size", type=int, metavar="N")
+    if seed:
+        group.add_argument("--seed", type=int, metavar="N")
+
+
+def training_options(arguments: argparse.Namespace) -> dict:
+    """Those that the user gave, so that the library's defaults hold for the rest."""
+    return {name: value for name in TRAINING_OPTIONS if (value := getattr(arguments, name, None)) is not None}
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tinkuy.corpus.pairs import Source
+    from tinkuy.neural.adapt import adapt
+
+    if bool(arguments.source) != bool(arguments.target):
+        raise TinkuyError("Give both --from and --to for parallel text, or neither for plain text.")
+    texts = [Source(path, columns=arguments.columns and tuple(arguments.columns)) for path in arguments.text]
+    result = adapt(
+        arguments.base,
+        texts + [Source(*files) for files in arguments.pair],
+        arguments.output,
+        languages=(arguments.source, arguments.target) if arguments.source else None,
+        objective=arguments.objective,
+        whole_vocabulary=arguments.whole_vocabulary,
+        progress=say,
+        **training_options(arguments),
+    )
+    if arguments.json:
+        return print_json(result)
+    return print_table(
+        [
+            ("Objective", result.objective.upper()),
+            ("Sentences trained on / held out", f"{result.sentences:,} / {result.held_out:,}"),
+            ("Unknown tokens", f"{result.unknown_token_rate:.1%}"),
+            ("Pieces per word", f"{result.pieces_per_word:.2f}"),
+            ("Steps", f"{result.training['steps']:,}"),
+            ("Held-out loss before / after", f"{result.loss_before:.2f} / {result.loss_after:.2f}"),
+        ]
+    )

@@ -1,0 +1,79 @@
+"""What the inference benchmarks return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import StatisticsError, correlation, mean
+
+from tinkuy.corpus.files import AnyPath
+from tinkuy.experiments.nli_evaluate import Chain, Rows, Statistics, System
+from tinkuy.experiments.nli_sweep import Curve, curve_table
+from tinkuy.experiments.published import published_scores
+from tinkuy.experiments.report import write_report
+from tinkuy.nli.examples import LABELS
+
+Scores = dict[str, float]  # by language
+
+_FEWEST_TO_CORRELATE = 3
+
+
+@dataclass
+class Results:
+    title: str
+    accuracy: dict[str, Scores] = field(default_factory=dict)  # by system
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)  # of each system's mean
+    published: dict[str, Scores] = field(default_factory=dict)
+    source: str = ""
+    measured: dict[str, Scores] = field(default_factory=dict)  # times and other figures, by name
+    translation_chrf: Scores = field(default_factory=dict)
+    systems: list[System] = field(default_factory=list)  # with confusion matrices, over all languages
+    curves: dict[str, Curve] = field(default_factory=dict)
+    statistics: list[Statistics] = field(default_factory=list)
+    chains: list[Chain] = field(default_factory=list)
+
+    def add_published(self, benchmark: str) -> None:
+        for row in published_scores(benchmark):
+            self.published.setdefault(row.system, {})[row.language] = row.score
+            self.source = row.source
+
+    def correlations(self) -> Scores:
+        """Pearson's r between the translators' scores and each system's accuracy, across languages."""
+        if len(self.translation_chrf) < _FEWEST_TO_CORRELATE:
+            return {}
+        found = {}
+        for system, scores in self.accuracy.items():
+            try:
+                found[system] = correlation(list(self.translation_chrf.values()), list(scores.values()))
+            except StatisticsError:  # a score that never varies, as the majority class's may not
+                continue
+        return found
+
+    def tables(self) -> dict[str, Rows]:
+        languages = list(next(iter(self.accuracy.values())))
+        tables = {"Test accuracy": self._by_language(self.accuracy, languages)}
+        for row in tables["Test accuracy"]:
+            bounds = self.intervals.get(row[0])
+            row.append("[{:.1f}, {:.1f}]".format(*bounds) if bounds else "" if row[0] else "95% interval")
+        tables[f"Published ({self.source})"] = self._by_language(self.published, languages)
+        if self.curves:
+            tables["Test accuracy by shots: mean ± standard deviation over seeds"] = curve_table(self.curves)
+        if self.measured:
+            tables["Also measured"] = self._by_language(self.measured, languages)
+        if found := self.correlations():
+            rows = ([system, f"{r:.2f}"] for system, r in found.items())
+            tables["Correlation of accuracy with the translator's chrF++ into Spanish"] = [["", "Pearson's r"], *rows]
+        return tables
+
+    def reported(self, report: AnyPath | None) -> "Results":
+        if report:
+            context = {"title": self.title, "tables": self.tables(), "curves": self.curves, "labels": LABELS}
+            write_report(report, "nli_benchmark.html", result=self, **context)
+        return self
+
+    @staticmethod
+    def _by_language(scores: dict[str, Scores], languages: Sequence[str]) -> Rows:
+        several = len(languages) > 1
+        rows = [["", *languages, *["mean"] * several]]
+        for name, by_language in scores.items():
+            values = [by_language[language] for language in languages]
+            rows.append([name, *(f"{value:.{int(value < 1000)}f}" for value in values + [mean(values)] * several)])
+        return rows

@@ -1,0 +1,1 @@
+"""Training and running transformers. Everything here needs the `neural` extra."""

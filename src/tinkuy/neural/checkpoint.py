@@ -1,0 +1,83 @@
+"""The state of a training run in one safetensors file, so that a killed run goes on from where it was."""
+
+import glob
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from tinkuy.corpus.files import AnyPath, replacing
+
+Weights = dict[str, torch.Tensor]
+
+
+@dataclass
+class Position:
+    """How far a run has come."""
+
+    step: int = 0
+    seconds: float = 0.0
+    examples: int = 0
+    best_score: float | None = None
+    best_step: int = 0
+    stale_checks: int = 0
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    fingerprint: str  # of the data and the settings; a file left by another run is not resumed
+
+    @classmethod
+    def beside(cls, output: AnyPath, *identity: object) -> "Checkpoint":
+        """The checkpoint of the run that `identity` describes. A model trained in stages has one for each."""
+        fingerprint = hashlib.sha256(repr(identity).encode()).hexdigest()
+        output = Path(output).resolve()
+        return cls(output.with_name(f".{output.name}.{fingerprint[:12]}.checkpoint"), fingerprint)
+
+    def save(self, position: Position, weights: Weights, best: Weights, optimiser: torch.optim.Optimizer) -> None:
+        tensors = {f"weights/{name}": value for name, value in weights.items()}
+        tensors |= {f"best/{name}": value for name, value in best.items()}
+        for number, state in optimiser.state_dict()["state"].items():
+            tensors |= {f"{number}/{name}": value for name, value in state.items()}
+        with replacing(self.path) as draft:
+            metadata = {"fingerprint": self.fingerprint, "position": json.dumps(asdict(position))}
+            save_file({name: value.detach().cpu().contiguous() for name, value in tensors.items()}, draft, metadata)
+
+    def restore(self, weights: Weights, best: Weights, optimiser: torch.optim.Optimizer) -> Position | None:
+        """Fill the arguments in place, or return None if there is nothing sound to resume."""
+        groups: dict[str, Weights] = {}
+        try:
+            with safe_open(self.path, "pt") as file:
+                metadata = file.metadata() or {}
+                if metadata.get("fingerprint") != self.fingerprint:
+                    return None
+                for key in list(file.keys()):
+                    group, _, name = key.partition("/")
+                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+        except (OSError, SafetensorError):
+            return None
+        copy_into(weights, groups.pop("weights"))
+        best |= groups.pop("best", {})
+        state = {int(number): values for number, values in groups.items()}
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+        return Position(**json.loads(metadata["position"]))
+
+
+def discard_checkpoints(output: AnyPath) -> None:
+    """Call this once the model is written."""
+    output = Path(output).resolve()
+    # The second pattern is what a kill in the middle of saving leaves.
+    for pattern in (".{}.{}.checkpoint", "..{}.{}.checkpoint.*.partial"):
+        for path in output.parent.glob(pattern.format(glob.escape(output.name), "[0-9a-f]" * 12)):
+            path.unlink(missing_ok=True)
+
+
+@torch.no_grad()
+def copy_into(weights: Weights, values: Weights) -> None:
+    for name, value in values.items():
+        weights[name].copy_(value)

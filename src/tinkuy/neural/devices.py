@@ -1,0 +1,36 @@
+"""Where a model runs, and in what precision."""
+
+import os
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Where the hardware lacks bfloat16, torch imitates it, many times slower than full precision."""
+    if os.environ.get("TINKUY_FULL_PRECISION"):
+        return False
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return device.type == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def best_device() -> torch.device:
+    return PartialState().device
+
+
+def is_main_process() -> bool:
+    """Under `accelerate launch` every process trains, and one writes the result."""
+    return PartialState().is_main_process
+
+
+def new_accelerator() -> Accelerator:
+    """Mixed precision wherever it is faster, unless `accelerate launch --mixed_precision` has chosen a kind."""
+    device, chosen = best_device(), os.environ.get("ACCELERATE_MIXED_PRECISION", "no")
+    if chosen == "no" and has_fast_bfloat16(device):
+        chosen = "bf16"
+    elif chosen == "no" and device.type == "cuda" and not os.environ.get("TINKUY_FULL_PRECISION"):
+        chosen = "fp16"
+    unused = DistributedDataParallelKwargs(find_unused_parameters=True)  # such as an encoder's pooler
+    return Accelerator(mixed_precision=chosen, kwargs_handlers=[unused])

@@ -1,0 +1,211 @@
+"""The one training loop. Tasks differ only in their batches and their loss."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import torch
+
+from tinkuy.errors import TinkuyError
+from tinkuy.neural.batches import Batch, length_batches
+from tinkuy.neural.checkpoint import Checkpoint, Position, Weights, copy_into
+from tinkuy.neural.devices import new_accelerator
+from tinkuy.progress import Progress, quiet
+
+_REPORT_SECONDS = 30
+
+
+class Task(torch.nn.Module, ABC):
+    """A model with its data. The loop trains those of its parameters that require a gradient."""
+
+    lengths: Sequence[int]  # the tokens in each training example
+
+    def epoch(self, random: np.random.Generator) -> Sequence[int]:
+        """The examples to see in one epoch. Override it to sample some sources more than others."""
+        return range(len(self.lengths))
+
+    @abstractmethod
+    def batch(self, indices: Sequence[int], random: np.random.Generator) -> Batch:
+        """The tensors for these examples. All noise comes from `random`, so that a resumed run repeats it."""
+
+    @abstractmethod
+    def forward(self, batch: Batch) -> torch.Tensor:
+        """The mean loss."""
+
+    def dev_score(self) -> float | None:
+        """A score on held-out data, higher being better, or None if there is no such data."""
+        return None
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Training ends at the first limit reached, and the learning rate falls to zero towards that limit."""
+
+    learning_rate: float
+    epochs: int
+    batch_size: int = 32
+    batch_tokens: int = 4096
+    steps: int | None = None
+    minutes: float | None = None
+    warmup: float = 0.1  # a share of the run
+    weight_decay: float = 0.01
+    check_every: int = 500  # steps between dev scores, or an epoch if that is shorter
+    patience: int = 3  # dev scores without a gain before stopping
+    save_minutes: float = 2.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("learning_rate", "epochs", "batch_size", "steps", "minutes"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise TinkuyError(f"--{name.replace('_', '-')} must be more than 0, not {value}.")
+        if self.seed < 0:
+            raise TinkuyError(f"--seed must be 0 or more, not {self.seed}.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    steps: int
+    examples: int
+    seconds: float
+    stopped_by: str  # "schedule", "minutes" or "patience"
+    best_step: int
+    dev_score: float | None
+
+
+def fit(task: Task, schedule: Schedule, checkpoint: Checkpoint | None = None, progress: Progress = quiet) -> Outcome:
+    """Train in place, on a GPU if there is one, and leave the weights that scored best on dev, even the first."""
+    return _Run(task, schedule, checkpoint, progress).finish()
+
+
+class _Run:
+    def __init__(self, task: Task, schedule: Schedule, checkpoint: Checkpoint | None, progress: Progress) -> None:
+        self.task, self.schedule, self.checkpoint = task, schedule, checkpoint
+        self.accelerator = new_accelerator()
+        self.progress = progress if self.accelerator.is_main_process else quiet
+        task.to(self.accelerator.device)
+        self.weights: Weights = {name: value for name, value in task.named_parameters() if value.requires_grad}
+        self.best: Weights = {}
+        self.model, self.optimiser = self.accelerator.prepare(task, _adamw(self.weights, schedule))
+        resumed = checkpoint.restore(self.weights, self.best, self.optimiser) if checkpoint else None
+        if resumed:
+            self.progress(f"Resuming from step {resumed.step:,}.")
+        self.at = resumed or Position()
+        per_epoch = len(self._batches_of(0))
+        self.steps = min(schedule.steps or math.inf, schedule.epochs * per_epoch)
+        self.check_every = min(schedule.check_every, per_epoch)
+
+    def finish(self) -> Outcome:
+        at, started = self.at, time.monotonic() - self.at.seconds
+        saved = reported = at.seconds
+        losses: list[float] = []
+        if at.step == 0:
+            self._check()
+        for indices in islice(self._batches(), at.step, None):
+            if self._share_done() >= 1 or at.stale_checks >= self.schedule.patience:
+                break
+            losses.append(self._step(indices))
+            if at.step % self.check_every == 0:
+                self._check()
+            at.seconds = self._agreed(time.monotonic() - started)
+            if at.seconds - reported >= _REPORT_SECONDS:
+                self.progress(f"Step {at.step:,} ({min(self._share_done(), 1):.0%}): loss {np.mean(losses):.3f}")
+                reported, losses = at.seconds, []
+            if at.seconds - saved >= 60 * self.schedule.save_minutes:
+                self._save()
+                saved = at.seconds
+        return self._wind_up()
+
+    def _wind_up(self) -> Outcome:
+        at = self.at
+        out_of_time = self.schedule.minutes is not None and at.seconds >= 60 * self.schedule.minutes
+        cause = "patience" if at.stale_checks >= self.schedule.patience else "minutes" if out_of_time else "schedule"
+        if at.step % self.check_every:
+            self._check()
+        if at.seconds >= 60 * self.schedule.save_minutes:  # A later stage may yet be killed.
+            self._save()
+        copy_into(self.weights, self.best)
+        self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
+        self.accelerator.free_memory()
+        return Outcome(at.step, at.examples, round(at.seconds, 1), cause, at.best_step, at.best_score)
+
+    def _batches_of(self, epoch: int) -> list[list[int]]:
+        """This process's batches. Every process draws the same order and takes an equal number of them."""
+        random, schedule = np.random.default_rng([self.schedule.seed, 0, epoch]), self.schedule
+        chosen = self.task.epoch(random)
+        lengths = [self.task.lengths[index] for index in chosen]
+        batches = length_batches(lengths, schedule.batch_size, schedule.batch_tokens, random)
+        processes = self.accelerator.num_processes
+        places = range(self.accelerator.process_index, math.ceil(len(batches) / processes) * processes, processes)
+        return [[chosen[item] for item in batches[place % len(batches)]] for place in places]
+
+    def _batches(self) -> Iterator[list[int]]:
+        for epoch in range(self.schedule.epochs):
+            yield from self._batches_of(epoch)
+
+    def _share_done(self, ahead: float = 0) -> float:
+        minutes = self.schedule.minutes or math.inf
+        return max((self.at.step + ahead) / self.steps, self.at.seconds / (60 * minutes))
+
+    def _step(self, indices: list[int]) -> float:
+        schedule, accelerator, done = self.schedule, self.accelerator, self._share_done(ahead=0.5)
+        rate = done / schedule.warmup if done < schedule.warmup else (1 - done) / (1 - schedule.warmup)
+        for group in self.optimiser.param_groups:
+            group["lr"] = schedule.learning_rate * rate
+        # Seeding each step leaves no random state for a checkpoint to hold.
+        random = np.random.default_rng([schedule.seed, 1, self.at.step, accelerator.process_index])
+        torch.manual_seed(random.integers(1 << 62))
+        batch = {name: value.to(accelerator.device) for name, value in self.task.batch(indices, random).items()}
+        self.model.train()
+        try:
+            loss = self.model(batch)
+            accelerator.backward(loss)
+        except torch.OutOfMemoryError:
+            raise TinkuyError("The GPU ran out of memory. Lower --batch-size, or choose a smaller model.") from None
+        if not loss.isfinite() and accelerator.scaler is None:  # A scaler skips such steps by itself.
+            raise TinkuyError(f"Training diverged at step {self.at.step + 1}. Lower --learning-rate.")
+        accelerator.clip_grad_norm_(self.weights.values(), 1.0)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        self.at.step += 1
+        self.at.examples += len(indices) * accelerator.num_processes
+        return loss.item()
+
+    def _check(self) -> None:
+        self.task.eval()
+        with torch.no_grad(), self.accelerator.autocast():
+            score = self.task.dev_score()
+        at = self.at
+        if score is None:
+            at.best_step = at.step
+            return
+        score = self._agreed(score)
+        self.progress(f"Step {at.step:,}: dev score {score:.3f}")
+        if at.best_score is None or score > at.best_score:
+            at.best_score, at.best_step, at.stale_checks = score, at.step, 0
+            self.best |= {name: value.detach().to("cpu", copy=True) for name, value in self.weights.items()}
+        elif self._share_done() > self.schedule.warmup:
+            at.stale_checks += 1
+
+    def _agreed(self, value: float) -> float:
+        """Processes must stop at the same step, so they decide on their mean."""
+        if self.accelerator.num_processes == 1:
+            return value
+        return self.accelerator.reduce(torch.tensor(value, device=self.accelerator.device), "mean").item()
+
+    def _save(self) -> None:
+        if self.checkpoint and self.accelerator.is_main_process:
+            self.checkpoint.save(self.at, self.weights, self.best, self.optimiser)
+
+
+def _adamw(weights: Weights, schedule: Schedule) -> torch.optim.Optimizer:
+    """Decay spares biases, norms and embeddings; a token absent from the data would otherwise fade."""
+    decayed = {name for name, value in weights.items() if value.ndim > 1 and "embed" not in name}
+    groups = [
+        {"params": [value for name, value in weights.items() if name in decayed]},
+        {"params": [value for name, value in weights.items() if name not in decayed], "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True)

@@ -1,0 +1,199 @@
+"""The cue model's features. They mean the same in every language, so weights learned on English serve for all."""
+
+import json
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tinkuy.corpus.pairs import Pair
+from tinkuy.errors import TinkuyError
+from tinkuy.nli import overlap
+from tinkuy.nli.bags import Bags, bare_words, ngrams_of
+from tinkuy.nli.cue_words import NEGATION, CueWords, concepts
+from tinkuy.nli.examples import Example
+from tinkuy.nli.markers import Markers
+from tinkuy.nli.overlap import Overlap
+from tinkuy.text.letters import starts_upper
+
+WEIGHTS_FILE = "cue_weights.json"
+
+_MOST_WORDS = 250_000  # of parallel text; more adds time and no accuracy
+_LONGEST_SENTENCE = 40  # words; in a longer one, nearly every cue is present
+_SAME_NAME = 0.5  # the share of a name's n-grams that must recur, which leaves room for affixes
+_PLACES = ("in the premise", "in the hypothesis", "in both")
+_CONTRASTS = (
+    "the same wording, negated on one side",
+    "opposites",
+    "opposites, negated on one side",
+    "synonyms",
+    "a new quality or action",
+    "a new number",
+    "different numbers",
+    "the same number",
+    "a new name",
+    "the same name",
+)
+
+
+class CueWeights(NamedTuple):
+    typical: np.ndarray  # [features]: the mean over the training pairs
+    weights: np.ndarray  # [features + 1, labels]
+
+
+def feature_names() -> list[str]:
+    return [*overlap.FEATURES, *_CONTRASTS, *(f"“{cue}” {place}" for place in _PLACES for cue in concepts())]
+
+
+@cache
+def shipped_weights(kind: str) -> CueWeights:
+    """`kind` is "learned" for cues learned from parallel text, and "listed" for English or Spanish itself."""
+    rows = json.loads((files("tinkuy.nli") / WEIGHTS_FILE).read_bytes())[kind]
+    table = np.array([rows[name] for name in (*feature_names(), "bias")])
+    return CueWeights(table[:-1, 0], table[:, 1:])
+
+
+@dataclass(frozen=True)
+class Cues:
+    markers: Markers | CueWords
+    overlap: Overlap
+    typical: list[float]  # features are measured from these values
+
+    @classmethod
+    def learn(cls, pairs: Sequence[Pair], cue_words: CueWords) -> "Cues":
+        """From parallel text whose source side is in the language of `cue_words`."""
+        known, new = _sample(pairs)
+        markers = Markers.learn(known, new, cue_words)
+        return cls(markers, Overlap.learn(known, new), shipped_weights("learned").typical.tolist())
+
+    @classmethod
+    def listed(cls, texts: Sequence[str], cue_words: CueWords, typical: Sequence[float]) -> "Cues":
+        """For text in the language of `cue_words`, or respelled towards it. `texts` tell which words are common."""
+        bags = Bags([bare_words(text) for text in dict.fromkeys(texts)])
+        if not bags.vocabulary:
+            raise TinkuyError("The examples have no words in them. Check that the right columns were read.")
+        return cls(cue_words, Overlap.learn(bags, bags), list(typical))
+
+    @property
+    def is_learned(self) -> bool:
+        return isinstance(self.markers, Markers)
+
+    @property
+    def knows_negation(self) -> bool:
+        return not isinstance(self.markers, Markers) or bool(self.markers.weights[NEGATION])
+
+    def as_data(self) -> dict[str, Any]:
+        return {"features": feature_names(), "learned": self.is_learned, **asdict(self)}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Cues":
+        if data["features"] != feature_names():
+            raise TinkuyError("This model's cues are those of another version of tinkuy. Train it again.")
+        markers = (Markers if data["learned"] else CueWords)(**data["markers"])
+        return cls(markers, Overlap(**data["overlap"]), data["typical"])
+
+    def measure(self, examples: Sequence[Example]) -> np.ndarray:
+        """[examples, features]. Each row depends on its own pair alone."""
+        numbers: dict[str, int] = {}
+        sides = [[numbers.setdefault(text, len(numbers)) for text in example[:2]] for example in examples]
+        premises, hypotheses = np.array(sides, int).reshape(-1, 2).T
+        bags = Bags([bare_words(text) for text in numbers])
+        covered = self.overlap.measure(bags, premises, hypotheses)
+        # The last column stands for the cues that a user's list leaves out.
+        found = np.pad(self.markers.detect(bags), ((0, 0), (0, 1)))
+        places = {cue: place for place, cue in enumerate(self.markers.cues)}
+        weighted = found[:, [places.get(cue, -1) for cue in concepts()]]
+        columns = (
+            covered,
+            self._contrasts(found[premises], found[hypotheses], covered[:, 0]),
+            self._numbers(bags, found, premises, hypotheses),
+            np.reshape([_names(example) for example in examples], (-1, 2)),
+            *(weighted[premises], weighted[hypotheses], weighted[premises] * weighted[hypotheses]),
+        )
+        return (np.hstack(columns) - self.typical).round(9)
+
+    def describe(self, example: Example) -> list[str]:
+        """What to call each feature when explaining this pair. Features with one name are shown as one."""
+        values = dict(zip(feature_names(), self.measure([example])[0] + self.typical, strict=True))
+        wording = f"the premise covers {values['hypothesis covered in meaning']:.0%} of the hypothesis"
+        names = [wording] * len(overlap.FEATURES) + [name * bool(values[name] > 0.2) for name in _CONTRASTS]
+        sides = [bare_words(text) for text in example[:2]]
+        strengths = [self.markers.by_word(words).toarray() for words in sides]
+        places = {cue: place for place, cue in enumerate(self.markers.cues)}
+
+        def sighting(cue: str) -> str:
+            seen = [
+                f"{words[strength[:, places[cue]].argmax()]} {place}"
+                for words, strength, place in zip(sides, strengths, _PLACES, strict=False)
+                if values[f"“{cue}” {place}"] > 0.2 and strength[:, places[cue]].any()
+            ]
+            if seen:
+                return f"{cue if cue == NEGATION else f'“{cue}”'}: {', '.join(seen)}"
+            return "no negation" * (cue == NEGATION)
+
+        return names + [sighting(NEGATION if cue == "not" else cue) for cue in concepts()] * len(_PLACES)
+
+    def _contrasts(self, premise: np.ndarray, hypothesis: np.ndarray, covered: np.ndarray) -> np.ndarray:
+        cues = self.markers.cues
+        one, other = ([at for at, cue in enumerate(cues) if cue[0].isdecimal() and cue[-1] == side] for side in "ab")
+        dropped, added = premise * (1 - hypothesis), hypothesis * (1 - premise)
+        negated = (dropped + added)[:, cues.index(NEGATION)]
+        opposed = np.minimum((dropped[:, one] * added[:, other] + dropped[:, other] * added[:, one]).sum(1), 1)
+        alike = np.minimum((premise * hypothesis)[:, one + other].sum(1), 1)
+        new = added[:, one + other].max(1, initial=0)
+        return np.column_stack([negated * covered, opposed, opposed * negated, alike, new])
+
+    def _numbers(self, bags: Bags, found: np.ndarray, premises: np.ndarray, hypotheses: np.ndarray) -> np.ndarray:
+        """A number is the same in figures as in the language's own word for it."""
+        stated = [{_figures(word): 1.0 for word in words if word[0].isdecimal()} for words in bags.sentences]
+        for place, cue in enumerate(self.markers.cues):
+            for sentence in np.flatnonzero(found[:, place] > 0.1) if cue.isdecimal() else ():
+                stated[sentence].setdefault(cue, found[sentence, place])
+        columns = np.zeros((len(premises), 3))
+        for row, (premise, hypothesis) in enumerate(zip(premises.tolist(), hypotheses.tolist(), strict=True)):
+            if stated[hypothesis]:
+                added, kept = _compared(stated[hypothesis], stated[premise])
+                columns[row] = added, added * _compared(stated[premise], stated[hypothesis])[0], kept
+        return columns
+
+
+def _figures(word: str) -> str:
+    return "".join(str(int(letter)) for letter in word if letter.isdecimal())
+
+
+def _compared(these: dict[str, float], those: dict[str, float]) -> tuple[float, float]:
+    """How surely one of these is missing from those, and how surely one is among them."""
+    both = [(chance, those.get(number, 0.0)) for number, chance in these.items()] or [(0.0, 0.0)]
+    return max(here * (1 - there) for here, there in both), max(here * there for here, there in both)
+
+
+def _names(example: Example) -> tuple[bool, bool]:
+    """Whether the hypothesis has a capitalised word that the premise lacks, and one that it has."""
+    names = [word for word in example.hypothesis.split()[1:] if not word.islower() and starts_upper(word)]
+    premise = "".join(f"<{word}>" for word in bare_words(example.premise)) if names else ""
+    pieces = ([piece for piece in ngrams_of(word) if len(piece) == 3] for name in names for word in bare_words(name))
+    kept = [sum(piece in premise for piece in some) >= _SAME_NAME * len(some) for some in pieces if len(some) > 2]
+    return not all(kept), any(kept)
+
+
+def _sample(pairs: Sequence[Pair]) -> tuple[Bags, Bags]:
+    """Distinct pairs up to a fixed size, with the human-made and the short ones first."""
+    distinct = list({pair[:2]: pair for pair in pairs}.values())
+    random.Random(0).shuffle(distinct)
+    distinct.sort(key=lambda pair: (pair.source.count(" ") >= _LONGEST_SENTENCE, pair.machine_made))
+    known, new, words = [], [], 0
+    for pair in distinct:
+        source, target = bare_words(pair.source), bare_words(pair.target)
+        if words > _MOST_WORDS or (len(source) > 2 * _LONGEST_SENTENCE and words > _MOST_WORDS / 10):
+            break
+        if source and target:
+            known.append(source)
+            new.append(target)
+            words += len(source)
+    if not known:
+        raise TinkuyError("The translator has no parallel text to learn cues from. Train it again on sentence pairs.")
+    return Bags(known), Bags(new)

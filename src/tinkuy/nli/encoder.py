@@ -1,0 +1,127 @@
+"""A transformer that reads a premise and a hypothesis together."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from transformers import AutoModel, AutoModelForSequenceClassification
+
+from tinkuy.corpus.files import AnyPath
+from tinkuy.errors import TinkuyError
+from tinkuy.neural import pretrained
+from tinkuy.neural.batches import Batch, encoder_batch, length_batches
+from tinkuy.neural.devices import best_device, has_fast_bfloat16
+from tinkuy.nli.examples import LABELS, Example, label_named
+
+_HEAD_FILE = "nli_head.safetensors"
+# The last layers keep little but the label that the model already believes. Just below them the words still show.
+_POOLED_DEPTH = 5 / 6
+_WIDTH_STEP = 4
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    segments: list[int] | None
+    cut: bool
+
+
+class Reading(NamedTuple):
+    log_probabilities: np.ndarray  # [examples, labels]
+    pooled: np.ndarray  # [examples, hidden]: the mean state of the tokens in one upper layer
+    cut: np.ndarray  # [examples]: whether the pair was too long to read whole
+
+
+def label_order(base: AnyPath) -> list[int] | None:
+    """Which of a checkpoint's outputs stands for each of LABELS, or None if it has no classifier for them."""
+    config = pretrained.load_config(base)
+    names = {int(output): str(name) for output, name in config.id2label.items()}
+    outputs = {label_named(name): output for output, name in names.items()}
+    if len(names) == len(LABELS) and set(outputs) == set(range(len(LABELS))):
+        return [outputs[label] for label in range(len(LABELS))]
+    if len(names) == len(LABELS) and any("SequenceClassification" in name for name in config.architectures or ()):
+        raise TinkuyError(
+            f"{base} calls its labels {', '.join(names.values())}, and checkpoints differ in their order. If it does "
+            "NLI, write entailment, neutral and contradiction under id2label in its config.json."
+        )
+    return None
+
+
+def does_nli(base: AnyPath) -> bool:
+    return (Path(base) / _HEAD_FILE).is_file() or label_order(base) is not None
+
+
+class Encoder(torch.nn.Module):
+    """A checkpoint with its own NLI classifier, or any encoder with a two-layer ReLU head."""
+
+    def __init__(self, base: AnyPath, seed: int = 0) -> None:
+        super().__init__()
+        torch.manual_seed(seed)
+        self.order = label_order(base)
+        self.tokenizer = pretrained.load_tokenizer(base)
+        self.network = pretrained.load_model(AutoModelForSequenceClassification if self.order else AutoModel, base)
+        if self.network.config.is_encoder_decoder:
+            raise TinkuyError(f"{base} is an encoder-decoder. Name an encoder: BERT, RoBERTa, XLM-R or DeBERTa.")
+        self.longest = pretrained.longest_input(self.network, self.tokenizer)
+        self.head = None if self.order else _relu_head(self.network.config.hidden_size)
+        if self.head is not None and (Path(base) / _HEAD_FILE).is_file():
+            self.head.load_state_dict(load_file(Path(base) / _HEAD_FILE))
+        self.eval()
+
+    def save(self, folder: Path) -> None:
+        pretrained.save_pretrained(folder, self.network, self.tokenizer)
+        if self.head is not None:
+            save_file(self.head.state_dict(), folder / _HEAD_FILE)
+
+    def for_prediction(self) -> "Encoder":
+        """Move to the fastest device and precision. The weights are rounded, so save them first."""
+        device = best_device()
+        return self.to(device, torch.bfloat16 if has_fast_bfloat16(device) else torch.float32).eval()
+
+    def tokens_of(self, examples: Sequence[Example]) -> list[Tokens]:
+        """An over-long pair loses the end of its longer side, and is marked."""
+        if not examples:
+            return []
+        sides = [example.premise for example in examples], [example.hypothesis for example in examples]
+        whole = self.tokenizer(*sides, verbose=False)["input_ids"]
+        fitted = self.tokenizer(*sides, truncation="longest_first", max_length=self.longest)
+        segments = fitted.get("token_type_ids") or [None] * len(examples)
+        return [
+            Tokens(ids, types, len(uncut) > len(ids))
+            for ids, types, uncut in zip(fitted["input_ids"], segments, whole, strict=True)
+        ]
+
+    def batch_of(self, pairs: Sequence[Tokens], width: int = 0) -> Batch:
+        segments = [pair.segments for pair in pairs if pair.segments]
+        return encoder_batch([pair.ids for pair in pairs], self.tokenizer.pad_token_id, segments, width)
+
+    def forward(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
+        """Logits in the order of LABELS, and the pooled states."""
+        output = self.network(**batch, output_hidden_states=True)
+        logits = output.logits[:, self.order] if self.head is None else self.head(output.last_hidden_state[:, 0])
+        states = output.hidden_states[round(_POOLED_DEPTH * (len(output.hidden_states) - 1))].float()
+        mask = batch["attention_mask"].unsqueeze(-1)
+        return logits.float(), (states * mask).sum(1) / mask.sum(1)
+
+    @torch.no_grad()
+    def read(self, examples: Sequence[Example]) -> Reading:
+        pairs, device = self.tokens_of(examples), self.network.device
+        scores, pooled = np.zeros((len(pairs), len(LABELS))), np.zeros((len(pairs), self.network.config.hidden_size))
+        # A pair's padding depends on its own length alone, so that its companions cannot sway the rounding.
+        widths = [min(-(-len(pair.ids) // _WIDTH_STEP) * _WIDTH_STEP, self.longest) for pair in pairs]
+        most_tokens = 768 if device.type == "cpu" else 16_384  # A CPU is fastest when a batch stays in its cache.
+        for width, alike in groupby(sorted(range(len(pairs)), key=widths.__getitem__), widths.__getitem__):
+            group = np.array(list(alike))
+            for chosen in (group[some] for some in length_batches([width] * len(group), 512, most_tokens)):
+                batch = self.batch_of([pairs[index] for index in chosen], width)
+                logits, states = self({name: value.to(device) for name, value in batch.items()})
+                scores[chosen], pooled[chosen] = logits.log_softmax(1).cpu().numpy(), states.cpu().numpy()
+        return Reading(scores, pooled, np.array([pair.cut for pair in pairs], bool))
+
+
+def _relu_head(width: int) -> torch.nn.Sequential:
+    layers = torch.nn.Linear(width, width), torch.nn.ReLU(), torch.nn.Dropout(0.1), torch.nn.Linear(width, len(LABELS))
+    return torch.nn.Sequential(*layers)

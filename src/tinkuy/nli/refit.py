@@ -1,0 +1,62 @@
+"""The last layer of a model: its weights before any labels in the language, and after some."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tinkuy.nli import softmax
+from tinkuy.nli.cues import shipped_weights
+from tinkuy.nli.examples import LABELS, Example, labels_of
+from tinkuy.nli.model import Measures, NliModel
+
+# An encoder that reads rough translations is too sure of itself, and finds entailment too seldom. Its weight beside
+# the cues, and its usual verdict on such text, were measured on AmericasNLI dev.
+ENCODER_WEIGHT = 0.25
+USUAL_VERDICT = (-1.0, 0.5, 0.5)
+
+
+def starting_weights(model: NliModel) -> np.ndarray:
+    """[cue features + encoder's verdict + 1, labels]"""
+    verdict = np.eye(len(LABELS) + 1, len(LABELS))
+    if model.cues is None:
+        return verdict
+    cues = shipped_weights("learned" if model.cues.is_learned else "listed").weights
+    if model.encoder is None:
+        return cues
+    biases = cues[-1] - ENCODER_WEIGHT * np.array(USUAL_VERDICT)
+    return np.vstack([cues[:-1], ENCODER_WEIGHT * verdict[:-1], biases])
+
+
+def refitted(
+    start: np.ndarray,
+    measures: Measures,
+    examples: Sequence[Example],
+    dev: tuple[Measures, Sequence[Example]] | None = None,
+) -> tuple[np.ndarray, float]:
+    """Weights for the measures, states included, and how strongly they were held to `start`.
+
+    That strength is chosen by cross-validation, with `dev` as a further held-out set if it is given.
+    """
+    fixed, labels = len(start) - 1, labels_of(examples)
+    features = measures.features(with_states=True)
+    # States are standardised. Few examples give poor deviations, so each is drawn halfway to their common size.
+    centre, variance = features.mean(0), features.var(0)
+    scale = np.sqrt((variance + variance[fixed:].sum() / max(len(variance) - fixed, 1)) / 2)
+    centre[:fixed], scale[:fixed], scale[scale < 1e-6] = 0, 1, 1
+    start = np.insert(start, [fixed] * (features.shape[1] - fixed), 0, axis=0)
+    features = (features - centre) / scale
+    fold = softmax.folds([example.premise for example in examples])
+
+    def held_out_loss(strength: float) -> float:
+        loss = 0.0
+        if len(labels) >= softmax.ENOUGH_TO_FOLD:
+            loss += softmax.log_loss(softmax.held_out(features, labels, start, strength, fold), labels)
+        if dev:
+            weights, held = softmax.fit(features, labels, start, strength), dev[0].features(with_states=True)
+            loss += softmax.log_loss(softmax.log_probabilities((held - centre) / scale, weights), labels_of(dev[1]))
+        return loss
+
+    strength = min(softmax.STRENGTHS, key=held_out_loss)
+    weights = softmax.fit(features, labels, start, strength)
+    slopes = weights[:-1] / scale[:, None]
+    return np.vstack([slopes, weights[-1] - centre @ slopes]), strength

@@ -1,0 +1,56 @@
+"""Respelling a creole towards its lexifier, so that an encoder recognises the words that the two share."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+
+import regex
+
+from tinkuy.corpus.columns import describe_top, find_layout, named
+from tinkuy.corpus.files import AnyPath
+from tinkuy.corpus.tables import read_tables
+from tinkuy.errors import TinkuyError
+from tinkuy.text.languages import iso_code
+from tinkuy.text.letters import APOSTROPHES, capitalised, normalise, plain, starts_upper
+
+_IN_WORD = rf"[\w\p{{M}}{APOSTROPHES}@#/-]"
+_COLUMNS = {"word": named("word", "from", "palabra"), "respelling": named("respelling", "to", "spelling")}
+
+
+class Respeller:
+    """Replaces listed words and phrases, the longest first, in one pass. Everything else stays as written."""
+
+    def __init__(self, respellings: Mapping[str, str]) -> None:
+        self.respellings = {plain(word): respelling for word, respelling in respellings.items()}
+        longest_first = sorted(self.respellings, key=len, reverse=True)
+        words = "|".join(regex.escape(word).replace("'", f"[{APOSTROPHES}]") for word in longest_first)
+        self._listed = regex.compile(rf"(?<!{_IN_WORD})(?:{words})(?!{_IN_WORD})", regex.IGNORECASE)
+
+    def __call__(self, text: str) -> str:
+        return self._listed.sub(self._respelled, text) if self.respellings else text
+
+    def _respelled(self, match: regex.Match[str]) -> str:
+        respelling = self.respellings.get(plain(match[0]), match[0])
+        return capitalised(respelling) if starts_upper(match[0]) else respelling
+
+
+def shipped_word_list(language: str) -> Path | None:
+    path = Path(str(files("tinkuy.nli") / "wordlists" / f"{iso_code(language)}.tsv"))
+    return path if path.is_file() else None
+
+
+def read_word_list(path: AnyPath) -> dict[str, str]:
+    table = read_tables(path)[0]
+    layout = find_layout(table, _COLUMNS)
+    if layout is None:
+        raise TinkuyError(f"{path} needs columns headed word and respelling. It has {describe_top(table)}.")
+    respellings: dict[str, str] = {}
+    for row in layout.rows:
+        word, respelling = (normalise(row.cell(layout.columns[role])) for role in _COLUMNS)
+        if row.is_blank() or row.cells == layout.headings:
+            continue
+        if fault := layout.overflow(row) or (not (word and respelling) and "give both a word and its respelling"):
+            raise TinkuyError(f"{table.name}, row {row.number}: {fault}.")
+        if respellings.setdefault(plain(word), respelling) != respelling:
+            raise TinkuyError(f"{table.name}, row {row.number}: {word!r} has two respellings. Keep one.")
+    return respellings

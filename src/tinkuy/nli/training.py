@@ -1,0 +1,189 @@
+"""`tinkuy nli train`: from whatever the user has to a model folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tinkuy.corpus.files import AnyPath, sha256_of
+from tinkuy.errors import TinkuyError
+from tinkuy.nli import routes
+from tinkuy.nli.cue_words import CueWords, read_cue_words, shipped_cue_words
+from tinkuy.nli.cues import Cues, shipped_weights
+from tinkuy.nli.examples import Example, Examples, complete, labelled_examples, row_list
+from tinkuy.nli.model import KIND, NliModel, copy_model, fingerprint, load_translator, require_neural
+from tinkuy.nli.refit import refitted, starting_weights
+from tinkuy.nli.respelling import Respeller, read_word_list, shipped_word_list
+from tinkuy.progress import Progress, quiet
+from tinkuy.storage.folder import check_destination, open_model, writing_model
+from tinkuy.text.languages import heading_match
+
+
+@dataclass(frozen=True)
+class Languages:
+    new: str | None  # the language of the pairs that the model will judge
+    known: str  # the translator's other language, or English if there is no translator
+
+
+def train_nli(
+    output: AnyPath,
+    *,
+    translator: AnyPath | None = None,
+    examples: Examples | None = None,
+    base: AnyPath | None = None,
+    language: str | None = None,
+    method: str | None = None,
+    dev: Examples | None = None,
+    shots: int | None = None,
+    tuning: str = "frozen",
+    search: bool = False,
+    source_examples: Examples | None = None,
+    download: bool = False,
+    cue_words: AnyPath | None = None,
+    word_list: AnyPath | None = None,
+    respell: bool = True,
+    seed: int = 0,
+    epochs: int | None = None,
+    minutes: float | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    progress: Progress = quiet,
+) -> NliModel:
+    """Build an inference model, write it to `output` and return it.
+
+    `examples` and `dev` are labelled pairs in the language itself. `source_examples` are labelled pairs in English, or
+    in the translator's other language, which teach the task to an encoder; by default, a sample of MultiNLI.
+    """
+    method = routes.choose_method(method, bool(base), bool(translator), examples is not None)
+    if base:
+        require_neural()
+    check_destination(output)
+    data = _hashes(examples, dev, source_examples, cue_words, word_list)
+    if method in routes.NEEDING_NO_LABELS and examples is not None and source_examples is None:
+        progress(f"{method} uses no labels in the language, so --examples is read as --source-examples.")
+        examples, source_examples = None, examples
+    bridge = load_translator(translator) if translator else None
+    languages = _languages(bridge, language)
+    labelled, held = (_usable(source, languages.new, progress) for source in (examples, dev))
+    labelled = labelled if shots is None else routes.draw_shots(labelled, shots, seed)
+    held = _apart_from(labelled, held, progress)
+    if tuning not in routes.TUNINGS or (tuning != "frozen" and not base):
+        raise TinkuyError(f"--tuning is one of {', '.join(routes.TUNINGS)}, and needs an encoder: --base.")
+
+    model = NliModel(seen=frozenset(map(fingerprint, labelled + held)))
+    if respell and (words := word_list or shipped_word_list(languages.new or "")):
+        model.respeller = Respeller(read_word_list(words))
+    if method in ("cues", "combined"):
+        model.cues = _cues(model, bridge, languages, cue_words, labelled, progress)
+    if method in ("translate-test", "combined"):
+        _require_direction(bridge, languages.new, languages.known)
+        model.translator, model.translate_into = bridge, languages.known
+    elif method == "translate-train":
+        _require_direction(bridge, languages.known, languages.new)
+
+    model.manifest = {"kind": KIND, "method": method, "languages": [languages.new] * bool(languages.new), "seed": seed}
+    model.manifest |= {"data": data, "examples": len(labelled), "respelled": model.respeller is not None}
+    if bridge:
+        model.manifest["translator"] = {key: bridge.manifest.get(key) for key in ("languages", "pairs", "terms")}
+    if base:
+        from tinkuy.nli.transfer import Transfer
+
+        chosen = {"epochs": epochs, "minutes": minutes, "learning_rate": learning_rate, "batch_size": batch_size}
+        transfer = Transfer(model, base, output, chosen | {"seed": seed}, search, progress)
+        translate_train = (bridge, languages.new) if method == "translate-train" else None
+        transfer.teach_task(source_examples, languages.known, translate_train, held, download, bool(labelled))
+        transfer.teach_language(labelled, held, tuning)
+        if not transfer.writes_output:
+            return model
+    with writing_model(output, model.manifest) as folder:
+        if model.encoder:
+            model.encoder.save(folder / "encoder")
+            model.encoder.for_prediction()
+        if model.translator and translator:
+            copy_model(open_model(translator), folder / "translator")
+        model.weights = starting_weights(model)
+        if labelled and tuning == "frozen":
+            _refit(model, labelled, held, progress)
+        model.save_light_parts(folder)
+    if base:
+        transfer.finish()
+    return model
+
+
+def _refit(model: NliModel, labelled: Sequence[Example], held: Sequence[Example], progress: Progress) -> None:
+    progress(f"Fitting the last layer to {len(labelled):,} examples")
+    measures = model.measure(labelled)
+    if cut := [example for example, too_long in zip(labelled, measures.cut, strict=True) if too_long]:
+        progress(f"{row_list(cut)}: {len(cut):,} pairs are too long for the encoder, and were shortened.")
+    model.weights, strength = refitted(model.weights, measures, labelled, (model.measure(held), held) if held else None)
+    model.uses_states = model.encoder is not None
+    model.manifest["refit_strength"] = strength
+
+
+def _languages(translator: Any, language: str | None) -> Languages:
+    if translator is None:
+        return Languages(language, "en")
+    first, second = translator.languages
+    if language is None:
+        known_first = shipped_cue_words(first) or not shipped_cue_words(second)
+        return Languages(second, first) if known_first else Languages(first, second)
+    matches = [heading_match(code, language) for code in (first, second)]
+    if max(matches) < 2:
+        raise TinkuyError(f"The translator is between {first} and {second}, so --language cannot be {language!r}.")
+    return Languages(first, second) if matches[0] > matches[1] else Languages(second, first)
+
+
+def _require_direction(translator: Any, source: str | None, target: str | None) -> None:
+    if (source, target) not in {tuple(direction) for direction in translator.directions}:
+        raise TinkuyError(f"This method translates {source} to {target}. Train the translator without --one-way.")
+
+
+def _cues(
+    model: NliModel,
+    translator: Any,
+    languages: Languages,
+    cue_words: AnyPath | None,
+    labelled: Sequence[Example],
+    progress: Progress,
+) -> Cues:
+    def words_for(language: str) -> CueWords | None:
+        return read_cue_words(cue_words) if cue_words else shipped_cue_words(language)
+
+    if translator is None:
+        if not labelled:
+            raise TinkuyError("Without --translator, the cue model needs some examples. Raise --shots.")
+        words = words_for(languages.new or "")
+        if words is None and model.respeller is None:
+            progress("Without --translator or --cue-words, negation is recognised only in English.")
+        texts = [text for example in model.for_encoder(labelled) for text in example[:2]]
+        english = shipped_cue_words("en")
+        assert english is not None
+        return Cues.listed(texts, words or english, shipped_weights("listed").typical.tolist())
+    if (words := words_for(languages.known)) is None:
+        raise TinkuyError(
+            f"tinkuy has cue words for Spanish and English, and this translator's other language is {languages.known}. "
+            f"List the words for 'not', 'all' and so on in {languages.known} with --cue-words FILE."
+        )
+    flipped = translator.languages[0] != languages.known
+    progress(f"Learning how {languages.new} marks negation, quantity and other cues")
+    cues = Cues.learn([pair.flipped() for pair in translator.pairs] if flipped else translator.pairs, words)
+    if not cues.knows_negation:
+        progress("The parallel text has too few negative sentences to show how negation is marked. Add more.")
+    return cues
+
+
+def _usable(source: Examples | None, language: str | None, progress: Progress) -> list[Example]:
+    return [] if source is None else complete(labelled_examples(source, language, progress), progress)
+
+
+def _apart_from(labelled: Sequence[Example], dev: Sequence[Example], progress: Progress) -> list[Example]:
+    seen = set(map(fingerprint, labelled))
+    if repeated := [example for example in dev if fingerprint(example) in seen]:
+        progress(f"{row_list(repeated)}: {len(repeated):,} dev pairs set aside, since they are also training examples.")
+    return [example for example in dev if fingerprint(example) not in seen]
+
+
+def _hashes(*sources: object) -> list[dict[str, str]]:
+    paths = (Path(source) for source in sources if isinstance(source, str | PathLike))
+    return [{"file": path.name, "sha256": sha256_of(path)} for path in paths if path.is_file()]

@@ -1,0 +1,107 @@
+"""The stages that an encoder goes through: learning the task in a large language, then learning from local examples."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from tinkuy.corpus.catalogue import fetch
+from tinkuy.corpus.files import AnyPath
+from tinkuy.errors import TinkuyError
+from tinkuy.neural.checkpoint import discard_checkpoints
+from tinkuy.neural.devices import is_main_process
+from tinkuy.neural.pretrained import name_of
+from tinkuy.nli import tuning
+from tinkuy.nli.encoder import Encoder, does_nli
+from tinkuy.nli.examples import Example, Examples, complete, labelled_examples
+from tinkuy.nli.model import NliModel, fingerprint, translated
+from tinkuy.nli.routes import without_some
+from tinkuy.progress import Progress
+from tinkuy.storage.folder import is_model, open_model
+from tinkuy.text.languages import iso_code
+
+MULTINLI_SAMPLES = {
+    "eng": "haoNTT/dsga1011hw2/hw2_data/mnli_train.tsv",
+    "spa": "HKUNLP/multilingual-transfer/data/xnli/es/train.jsonl",
+}
+_MOST_HELD_OUT = 200
+
+
+class Transfer:
+    """Gives `model` its encoder, and records each stage in its manifest."""
+
+    def __init__(
+        self, model: NliModel, base: AnyPath, output: AnyPath, chosen: dict[str, Any], search: bool, progress: Progress
+    ) -> None:
+        self.model, self.output, self.chosen, self.search, self.progress = model, output, chosen, search, progress
+        tuning.schedule_for(0, "full", **chosen)  # Bad settings stop the run before the download.
+        model.manifest |= {"base": name_of(base), "stages": []}
+        if is_model(base) and (earlier := open_model(base)).manifest["kind"] == "nli":
+            if "base" not in earlier.manifest:
+                raise TinkuyError(f"{base} is a cue model, and has no encoder to start from. Name another --base.")
+            model.seen |= set(earlier.json("nli.json")["seen"])
+            base = earlier.path / "encoder"
+        self.knows_task = does_nli(base)
+        self.encoder = model.encoder = Encoder(base, chosen["seed"])
+        self.writes_output = is_main_process()
+
+    def teach_task(
+        self,
+        source: Examples | None,
+        language: str,
+        translate_train: tuple[Any, str | None] | None,
+        dev: Sequence[Example],
+        download: bool,
+        more_to_come: bool,
+    ) -> None:
+        """Fine-tune on pairs in `language`, or on their translations. A checkpoint that does NLI needs neither."""
+        if source is None and not translate_train and (self.knows_task or (more_to_come and not download)):
+            if not self.knows_task:
+                self.progress(
+                    "This encoder has not been trained for NLI, and will learn it from the examples alone. It does far "
+                    "better if it first sees MultiNLI: add --download, or --source-examples FILE."
+                )
+            return
+        source = self._sample_of_multinli(language, download) if source is None else source
+        examples = complete(labelled_examples(source, language, self.progress), self.progress)
+        self.model.seen |= set(map(fingerprint, examples))
+        if translate_train:
+            self.progress(f"Translating {len(examples):,} pairs into {translate_train[1]}")
+            examples = self.model.for_encoder(translated(examples, *translate_train))
+        if dev:
+            held = self.model.for_encoder(dev)
+        else:
+            examples, held = without_some(examples, _MOST_HELD_OUT, self.chosen["seed"])
+        self._tune(examples, held, "full", share_of_time=0.8 if more_to_come else 1.0)
+
+    def teach_language(self, examples: Sequence[Example], dev: Sequence[Example], kind: str) -> None:
+        """Tune on pairs in the language itself. Frozen tuning is left to the model's last layer."""
+        self.model.manifest["tuning"] = kind if examples else None
+        if examples and kind != "frozen":
+            share = 0.2 if self.model.manifest["stages"] else 1.0
+            self._tune(self.model.for_encoder(examples), self.model.for_encoder(dev), kind, share)
+
+    def finish(self) -> None:
+        discard_checkpoints(self.output)
+
+    def _tune(self, examples: Sequence[Example], dev: Sequence[Example], kind: str, share_of_time: float) -> None:
+        minutes = self.chosen["minutes"] and self.chosen["minutes"] * share_of_time
+        schedule = tuning.schedule_for(len(examples), kind, **self.chosen | {"minutes": minutes})
+        self.progress(f"Tuning the encoder ({kind}) on {len(examples):,} pairs")
+        if self.search and not dev:
+            raise TinkuyError("--search compares settings on held-out pairs. Name some with --dev FILE.")
+        if self.search:
+            schedule, outcome = tuning.search(self.encoder, examples, dev, kind, schedule, self.output, self.progress)
+        else:
+            outcome = tuning.tune(self.encoder, examples, dev, kind, schedule, self.output, self.progress)
+        if outcome.best_step == 0:
+            self.progress("Tuning brought no gain on the held-out pairs, so the weights stay as they were.")
+        stage = {"tuning": kind, "pairs": len(examples), "learning_rate": schedule.learning_rate, **asdict(outcome)}
+        self.model.manifest["stages"].append(stage)
+
+    def _sample_of_multinli(self, language: str, download: bool) -> AnyPath:
+        if (name := MULTINLI_SAMPLES.get(iso_code(language) or "")) is None:
+            raise TinkuyError(f"The encoder must first learn NLI from pairs in {language}: --source-examples FILE.")
+        try:
+            return fetch(name, download, self.progress)
+        except TinkuyError as error:
+            raise TinkuyError(f"This needs labelled pairs in {language}: --source-examples FILE. Or: {error}") from None
