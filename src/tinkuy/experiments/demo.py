@@ -9,6 +9,7 @@ from tinkuy.corpus.pairs import Pair
 from tinkuy.corpus.splits import hold_out
 from tinkuy.corpus.writer import write_table
 from tinkuy.errors import TinkuyError, require_extra
+from tinkuy.experiments.nli_demo import Inference, inferences
 from tinkuy.progress import Progress, quiet
 from tinkuy.storage.folder import info, is_model
 from tinkuy.translate.training import train
@@ -32,6 +33,7 @@ class Demo:
     model: Path
     examples: list[Example]
     verdicts: list[Verdict]
+    inferences: list[Inference]
 
 
 def demo(output: AnyPath = "demo-model", progress: Progress = quiet) -> Demo:
@@ -49,4 +51,4 @@ def demo(output: AnyPath = "demo-model", progress: Progress = quiet) -> Demo:
     shown = [pair for pair in shown if 25 < len(pair.source) < 75][:4]
     drafts = load(output).translate([pair.source for pair in shown])
     examples = [Example(pair.source, draft, pair.target) for pair, draft in zip(shown, drafts, strict=True)]
-    return Demo(training.model, examples, training.verdicts)
+    return Demo(training.model, examples, training.verdicts, inferences(output))

@@ -4,6 +4,7 @@ import os
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
+from accelerate.utils import parse_flag_from_env
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
@@ -16,13 +17,18 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
+def _state() -> PartialState:
+    """accelerate joins CPU processes into one run only if it is told that they are on CPUs."""
+    return PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available())
+
+
 def best_device() -> torch.device:
-    return PartialState().device
+    return _state().device
 
 
 def is_main_process() -> bool:
     """Under `accelerate launch` every process trains, and one writes the result."""
-    return PartialState().is_main_process
+    return _state().is_main_process
 
 
 def new_accelerator() -> Accelerator:
@@ -33,4 +39,4 @@ def new_accelerator() -> Accelerator:
     elif chosen == "no" and device.type == "cuda" and not os.environ.get("TINKUY_FULL_PRECISION"):
         chosen = "fp16"
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)  # such as an encoder's pooler
-    return Accelerator(mixed_precision=chosen, kwargs_handlers=[unused])
+    return Accelerator(cpu=device.type == "cpu", mixed_precision=chosen, kwargs_handlers=[unused])

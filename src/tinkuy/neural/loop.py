@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
@@ -204,7 +205,7 @@ class _Run:
 def _adamw(weights: Weights, schedule: Schedule) -> torch.optim.Optimizer:
     """Decay spares biases, norms and embeddings; a token absent from the data would otherwise fade."""
     decayed = {name for name, value in weights.items() if value.ndim > 1 and "embed" not in name}
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [value for name, value in weights.items() if name in decayed]},
         {"params": [value for name, value in weights.items() if name not in decayed], "weight_decay": 0.0},
     ]

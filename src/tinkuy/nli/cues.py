@@ -12,19 +12,17 @@ import numpy as np
 
 from tinkuy.corpus.pairs import Pair
 from tinkuy.errors import TinkuyError
-from tinkuy.nli import overlap
-from tinkuy.nli.bags import Bags, bare_words, ngrams_of
+from tinkuy.nli import mentions, overlap
+from tinkuy.nli.bags import Bags, bare_words
 from tinkuy.nli.cue_words import NEGATION, CueWords, concepts
 from tinkuy.nli.examples import Example
 from tinkuy.nli.markers import Markers
 from tinkuy.nli.overlap import Overlap
-from tinkuy.text.letters import starts_upper
 
 WEIGHTS_FILE = "cue_weights.json"
 
 _MOST_WORDS = 250_000  # of parallel text; more adds time and no accuracy
 _LONGEST_SENTENCE = 40  # words; in a longer one, nearly every cue is present
-_SAME_NAME = 0.5  # the share of a name's n-grams that must recur, which leaves room for affixes
 _PLACES = ("in the premise", "in the hypothesis", "in both")
 _CONTRASTS = (
     "the same wording, negated on one side",
@@ -110,8 +108,8 @@ class Cues:
         columns = (
             covered,
             self._contrasts(found[premises], found[hypotheses], covered[:, 0]),
-            self._numbers(bags, found, premises, hypotheses),
-            np.reshape([_names(example) for example in examples], (-1, 2)),
+            mentions.numbers(bags, self.markers.cues, found, premises, hypotheses),
+            np.reshape([mentions.names(example) for example in examples], (-1, 2)),
             *(weighted[premises], weighted[hypotheses], weighted[premises] * weighted[hypotheses]),
         )
         return (np.hstack(columns) - self.typical).round(9)
@@ -146,38 +144,6 @@ class Cues:
         alike = np.minimum((premise * hypothesis)[:, one + other].sum(1), 1)
         new = added[:, one + other].max(1, initial=0)
         return np.column_stack([negated * covered, opposed, opposed * negated, alike, new])
-
-    def _numbers(self, bags: Bags, found: np.ndarray, premises: np.ndarray, hypotheses: np.ndarray) -> np.ndarray:
-        """A number is the same in figures as in the language's own word for it."""
-        stated = [{_figures(word): 1.0 for word in words if word[0].isdecimal()} for words in bags.sentences]
-        for place, cue in enumerate(self.markers.cues):
-            for sentence in np.flatnonzero(found[:, place] > 0.1) if cue.isdecimal() else ():
-                stated[sentence].setdefault(cue, found[sentence, place])
-        columns = np.zeros((len(premises), 3))
-        for row, (premise, hypothesis) in enumerate(zip(premises.tolist(), hypotheses.tolist(), strict=True)):
-            if stated[hypothesis]:
-                added, kept = _compared(stated[hypothesis], stated[premise])
-                columns[row] = added, added * _compared(stated[premise], stated[hypothesis])[0], kept
-        return columns
-
-
-def _figures(word: str) -> str:
-    return "".join(str(int(letter)) for letter in word if letter.isdecimal())
-
-
-def _compared(these: dict[str, float], those: dict[str, float]) -> tuple[float, float]:
-    """How surely one of these is missing from those, and how surely one is among them."""
-    both = [(chance, those.get(number, 0.0)) for number, chance in these.items()] or [(0.0, 0.0)]
-    return max(here * (1 - there) for here, there in both), max(here * there for here, there in both)
-
-
-def _names(example: Example) -> tuple[bool, bool]:
-    """Whether the hypothesis has a capitalised word that the premise lacks, and one that it has."""
-    names = [word for word in example.hypothesis.split()[1:] if not word.islower() and starts_upper(word)]
-    premise = "".join(f"<{word}>" for word in bare_words(example.premise)) if names else ""
-    pieces = ([piece for piece in ngrams_of(word) if len(piece) == 3] for name in names for word in bare_words(name))
-    kept = [sum(piece in premise for piece in some) >= _SAME_NAME * len(some) for some in pieces if len(some) > 2]
-    return not all(kept), any(kept)
 
 
 def _sample(pairs: Sequence[Pair]) -> tuple[Bags, Bags]:

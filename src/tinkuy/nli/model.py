@@ -15,6 +15,7 @@ from tinkuy.errors import TinkuyError, require_extra
 from tinkuy.nli import softmax
 from tinkuy.nli.cues import Cues
 from tinkuy.nli.examples import LABELS, Example, Examples, rewritten, row_list, unlabelled_examples
+from tinkuy.nli.mentions import new_ngrams
 from tinkuy.nli.respelling import Respeller
 from tinkuy.progress import Progress, quiet
 from tinkuy.storage.folder import MANIFEST, ModelFolder, open_model, write_json
@@ -48,7 +49,7 @@ class Measures(NamedTuple):
 
     cues: np.ndarray
     verdict: np.ndarray  # the encoder's log-probabilities, less their mean
-    states: np.ndarray
+    states: np.ndarray  # the encoder's pooled states, or n-grams: features that only examples can give weights to
     cut: np.ndarray
     read: list[Example]  # the pairs as the encoder read them
 
@@ -97,7 +98,9 @@ class NliModel:
         nothing = np.zeros((len(examples), 0))
         cues = self.cues.measure(self._for_cues(examples)) if self.cues else nothing
         if self.encoder is None:
-            return Measures(cues, nothing, nothing, np.zeros(len(examples), bool), self._for_cues(examples))
+            read = self._for_cues(examples)
+            states = nothing if self.cues and self.cues.is_learned else new_ngrams(read)
+            return Measures(cues, nothing, states, np.zeros(len(examples), bool), read)
         read = self.for_encoder(examples)
         scores, states, cut = self.encoder.read(read)
         return Measures(cues, scores - scores.mean(1, keepdims=True), states, cut, read)
@@ -120,7 +123,8 @@ class NliModel:
         others = np.delete(self.weights[:-1], label, axis=1).mean(1)
         pulls = features * (self.weights[:-1, label] - others)
         names = self.cues.describe(self._for_cues([example])[0]) if self.cues else []
-        names += [f"the encoder, reading “{read.premise}” and “{read.hypothesis}”"] * (len(pulls) - len(names))
+        encoder = f"the encoder, reading “{read.premise}” and “{read.hypothesis}”"
+        names += [encoder if self.encoder else "wording seen in the examples"] * (len(pulls) - len(names))
         totals = dict.fromkeys(names, 0.0)
         for name, pull in zip(names, pulls.tolist(), strict=True):
             totals[name] += pull

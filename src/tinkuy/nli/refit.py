@@ -13,6 +13,9 @@ from tinkuy.nli.model import Measures, NliModel
 # the cues, and its usual verdict on such text, were measured on AmericasNLI dev.
 ENCODER_WEIGHT = 0.25
 USUAL_VERDICT = (-1.0, 0.5, 0.5)
+# By itself it is also too sure, in any language but its own. This was chosen on JamPatoisNLI's validation pairs.
+_TRUST_IN_VERDICT = 0.5
+_NGRAM_SCALE = 1.5
 
 
 def starting_weights(model: NliModel) -> np.ndarray:
@@ -39,10 +42,12 @@ def refitted(
     """
     fixed, labels = len(start) - 1, labels_of(examples)
     features = measures.features(with_states=True)
-    # States are standardised. Few examples give poor deviations, so each is drawn halfway to their common size.
+    # An encoder's states are standardised. Few examples give poor variances, so each is drawn halfway to their mean.
     centre, variance = features.mean(0), features.var(0)
     scale = np.sqrt((variance + variance[fixed:].sum() / max(len(variance) - fixed, 1)) / 2)
+    scale = scale if measures.verdict.shape[1] else np.full_like(scale, _NGRAM_SCALE)
     centre[:fixed], scale[:fixed], scale[scale < 1e-6] = 0, 1, 1
+    start = start if measures.cues.shape[1] else _TRUST_IN_VERDICT * start
     start = np.insert(start, [fixed] * (features.shape[1] - fixed), 0, axis=0)
     features = (features - centre) / scale
     fold = softmax.folds([example.premise for example in examples])

@@ -117,7 +117,7 @@ def _refit(model: NliModel, labelled: Sequence[Example], held: Sequence[Example]
     if cut := [example for example, too_long in zip(labelled, measures.cut, strict=True) if too_long]:
         progress(f"{row_list(cut)}: {len(cut):,} pairs are too long for the encoder, and were shortened.")
     model.weights, strength = refitted(model.weights, measures, labelled, (model.measure(held), held) if held else None)
-    model.uses_states = model.encoder is not None
+    model.uses_states = True
     model.manifest["refit_strength"] = strength
 
 
