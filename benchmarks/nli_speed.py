@@ -46,7 +46,7 @@ def ours(base: str, full_precision: bool) -> Predictor:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--base", default="MoritzLaurer/mDeBERTa-v3-base-mnli-xnli")
-    parser.add_argument("--pairs", type=int, default=480)
+    parser.add_argument("--pairs", type=int, default=400)
     parser.add_argument("--download", action="store_true")
     options = parser.parse_args()
     pairs = labelled_examples(fetch("haoNTT/dsga1011hw2/hw2_data/mnli_val.tsv", options.download))[: options.pairs]

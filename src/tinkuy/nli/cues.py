@@ -21,7 +21,7 @@ from tinkuy.nli.overlap import Overlap
 
 WEIGHTS_FILE = "cue_weights.json"
 
-_MOST_WORDS = 250_000  # of parallel text; more adds time and no accuracy
+_MOST_WORDS = 250_000  # of parallel text; this bounds the time that learning takes
 _LONGEST_SENTENCE = 40  # words; in a longer one, nearly every cue is present
 _PLACES = ("in the premise", "in the hypothesis", "in both")
 _CONTRASTS = (

@@ -44,7 +44,8 @@ class Example(NamedTuple):
 
     @property
     def is_complete(self) -> bool:
-        return bool(self.premise and self.hypothesis)
+        """Whether both sides have words."""
+        return any(map(str.isalnum, self.premise)) and any(map(str.isalnum, self.hypothesis))
 
 
 Examples = AnyPath | Iterable[Example | Sequence[str]]

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -72,6 +73,8 @@ class NliModel:
     def predict(self, pairs: Examples, *, explain: bool = False, progress: Progress = quiet) -> list[Prediction]:
         """One prediction for each (premise, hypothesis) of a list or a file, whatever the others are."""
         examples = unlabelled_examples(pairs)
+        if any(first.file == second.file and second.row > first.row + 1 for first, second in pairwise(examples)):
+            progress("Rows that hold no pair were passed over, so the output has fewer lines than the file.")
         predictions: list[Prediction] = []
         for start in range(0, len(examples), _CHUNK):
             predictions += self.decide(examples[start : start + _CHUNK], explain)[0]

@@ -9,10 +9,10 @@ from tinkuy.nli.cues import shipped_weights
 from tinkuy.nli.examples import LABELS, Example, labels_of
 from tinkuy.nli.model import Measures, NliModel
 
-# An encoder that reads rough translations is too sure of itself, and finds entailment too seldom. Its weight beside
+# An encoder that reads rough translations is too sure of itself, and leans towards neutral. Its weight beside
 # the cues, and its usual verdict on such text, were measured on AmericasNLI dev.
-ENCODER_WEIGHT = 0.25
-USUAL_VERDICT = (-1.0, 0.5, 0.5)
+ENCODER_WEIGHT = 0.15
+USUAL_VERDICT = (-0.35, 0.6, -0.25)
 # By itself it is also too sure, in any language but its own. This was chosen on JamPatoisNLI's validation pairs.
 _TRUST_IN_VERDICT = 0.5
 _NGRAM_SCALE = 1.5
