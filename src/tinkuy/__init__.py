@@ -8,10 +8,12 @@ from tinkuy.errors import TinkuyError
 if TYPE_CHECKING:
     from tinkuy.corpus.pairs import Source as Source
     from tinkuy.experiments.benchmark import benchmark as benchmark
+    from tinkuy.experiments.check import check as check
     from tinkuy.experiments.demo import demo as demo
     from tinkuy.experiments.evaluate import evaluate as evaluate
     from tinkuy.experiments.nli_evaluate import evaluate_nli as evaluate_nli
     from tinkuy.experiments.nli_sweep import sweep_nli as sweep_nli
+    from tinkuy.experiments.select import select as select
     from tinkuy.neural.adapt import adapt as adapt
     from tinkuy.nli.model import load_nli as load_nli
     from tinkuy.nli.training import train_nli as train_nli
@@ -27,6 +29,7 @@ _HOMES = {
     "Source": "corpus.pairs",
     "adapt": "neural.adapt",
     "benchmark": "experiments.benchmark",
+    "check": "experiments.check",
     "demo": "experiments.demo",
     "evaluate": "experiments.evaluate",
     "evaluate_nli": "experiments.nli_evaluate",
@@ -34,6 +37,7 @@ _HOMES = {
     "load": "translate.translator",
     "load_nli": "nli.model",
     "sweep_nli": "experiments.nli_sweep",
+    "select": "experiments.select",
     "train": "translate.training",
     "train_nli": "nli.training",
     "translate_table": "translate.files",

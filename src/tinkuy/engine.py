@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -55,3 +55,11 @@ class Engine(Protocol):
         """From one to `count` candidates for each sentence. Threads may call this at once."""
 
     def save(self, folder: Path) -> None: ...
+
+
+class TunableEngine(Engine, Protocol):
+    def tuned(self, sentences: Sequence[Sentence], references: Sequence[str], seed: int, again: bool) -> Self:
+        """With settings chosen on these pairs. `again` says that it was already tuned on most of them."""
+
+    def tuned_like(self, other: Self) -> Self:
+        """With the settings of an engine that the same trainer made from less text."""

@@ -1,5 +1,6 @@
 """The one aligner: it feeds the phrase table, the corpus audit and the bilingual lexicon."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from tinkuy.align.hmm import most_frequent_links, sample_alignments
 from tinkuy.align.symmetrise import Alignment, symmetrise
 from tinkuy.kernels import in_parallel
 from tinkuy.ragged import Ragged
+from tinkuy.text.subwords import Segmenter
 
+_MOST_PIECES = 1000
 _CELL_BUDGET, _MOST_CHAINS = 20_000_000, 4
 
 
@@ -28,6 +31,21 @@ class Numbered(NamedTuple):
 
     def take(self, numbers: np.ndarray) -> "Numbered":
         return Numbered(self.sentences.take(numbers), self.vocabulary)
+
+    def counts(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for word, count in zip(self.vocabulary, np.bincount(self.sentences.values).tolist(), strict=False):
+            counts[word] += count
+        return +counts
+
+    def in_pieces(self, segmenter: Segmenter) -> "Numbered":
+        return Numbered(self.sentences.expand(segmenter.split(self.vocabulary)), segmenter.pieces)
+
+
+def alignable(source: Ragged, target: Ragged) -> np.ndarray:
+    """The rows that are short enough, since aligning costs the product of the two lengths."""
+    lengths = source.lengths()
+    return np.flatnonzero(np.maximum(lengths, target.lengths()[: len(lengths)]) <= _MOST_PIECES)
 
 
 def align(source: Numbered, target: Numbered, seed: int = 0, workers: int = 2) -> Alignment:

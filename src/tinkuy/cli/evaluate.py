@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     evaluation = evaluate(
         arguments.systems,
-        Source(*(arguments.pair or [arguments.on]), columns=arguments.columns),
+        Source(*arguments.pair) if arguments.pair else Source(arguments.on, columns=arguments.columns),
         source=arguments.source,
         target=arguments.target,
         fast=arguments.fast,

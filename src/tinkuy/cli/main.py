@@ -10,7 +10,7 @@ from importlib import import_module
 from tinkuy import TinkuyError, __version__
 
 # Each names a module here with `configure(parser)` and `run(arguments)`, whose docstring is its help.
-COMMANDS = ("demo", "train", "translate", "evaluate", "adapt", "nli", "info", "benchmark")
+COMMANDS = ("demo", "train", "translate", "evaluate", "check", "select", "adapt", "nli", "info", "benchmark")
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from pathlib import Path
+from typing import Literal
 
 from tinkuy.errors import TinkuyError
 
@@ -29,7 +30,7 @@ def _delimiter_of(text: str, usual: str) -> str:
     sample = [line[:20_000].replace("\r", " ") for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
 
     def fit(delimiter: str) -> float:
-        quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+        quoting: Literal[0, 3] = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
         try:
             records = list(csv.reader(sample, delimiter=delimiter, quoting=quoting, skipinitialspace=True))
         except csv.Error:

@@ -17,6 +17,10 @@ AnyPath = str | os.PathLike[str]
 _LARGEST_GUESSED = 16 << 20
 
 
+def as_paths(paths: AnyPath | Iterable[AnyPath]) -> list[AnyPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
 def existing_file(path: AnyPath) -> Path:
     path = Path(path)
     if path.is_dir():

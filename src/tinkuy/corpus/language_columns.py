@@ -7,7 +7,7 @@ from tinkuy.corpus.columns import Layout, Matcher, best_columns, describe_top, f
 from tinkuy.corpus.files import AnyPath
 from tinkuy.corpus.tables import Row, Table, read_tables
 from tinkuy.errors import TinkuyError
-from tinkuy.text.languages import heading_match, iso_code
+from tinkuy.text.languages import columns_reversed, heading_match, iso_code
 
 _BY_POSITION = (
     named("source", "src", "source text", "source sentence", "original", "origen", "texto", "text", "sentence"),
@@ -98,6 +98,9 @@ def _by_content(table: Table, matchers: dict[str, Matcher]) -> Layout | None:
         others = [cell for place, cell in enumerate(cells) if [place] not in found.values()]
         if len(others) == len(cells):
             is_header = table.keys is not None or all(map(iso_code, cells))
+            texts = [[row.cell(column) for row in table.rows[:2000]] for column in columns]
+            if len(columns) == 2 and columns_reversed(texts[0], texts[1], list(matchers)):
+                columns.reverse()
             return None if is_header else Layout(table, dict(zip(matchers, columns, strict=True)), [], 0)
         missing = [language for language in matchers if not found[language]]
         if len(others) != 1 or len(missing) != 1 or (iso_code(others[0]) and iso_code(missing[0])):

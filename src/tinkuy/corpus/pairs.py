@@ -1,7 +1,7 @@
 """A parallel corpus: pairs that remember where they came from, and the rows that were set aside."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -34,6 +34,14 @@ class Pair(NamedTuple):
         return Pair(self.target, self.source, *self[2:])
 
 
+def by_file(pairs: Sequence[Pair]) -> dict[str, list[int]]:
+    """The indices of each file's pairs."""
+    indices: dict[str, list[int]] = {}
+    for index, pair in enumerate(pairs):
+        indices.setdefault(pair.file, []).append(index)
+    return indices
+
+
 class SetAside(NamedTuple):
     file: str
     row: int
@@ -48,7 +56,9 @@ class Corpus:
     pairs: list[Pair] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
     hashes: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each file read
-    notes: list[str] = field(default_factory=list)  # what the reader had to assume
+    notes: list[str] = field(default_factory=list)  # what was assumed or repaired
+    unequal_files: list[SetAside] = field(default_factory=list)
+    with_stray_marks: list[Pair] = field(default_factory=list)  # those that had a byte-order mark inside
 
     def set_aside_where(self, fault: Callable[[Pair], str | None]) -> None:
         """Set aside each pair for which `fault` gives a reason."""
@@ -56,13 +66,13 @@ class Corpus:
         self.pairs = [pair for pair, reason in judged if not reason]
         self.set_aside += [SetAside(pair.file, pair.row, reason, *pair[:2]) for pair, reason in judged if reason]
 
-    def summary(self) -> list[str]:
+    def summary(self, unit: str = "pairs") -> list[str]:
         """What became of each file's rows, in lines for the user."""
         used = Counter(pair.file for pair in self.pairs)
         rows: dict[tuple[str, str], list[int]] = {}
         for row in self.set_aside:
             rows.setdefault((row.file, row.reason), []).append(row.row)
-        lines = [*self.notes, *(f"{file}: {count:,} pairs" for file, count in used.items())]
+        lines = [*self.notes, *(f"{file}: {count:,} {unit}" for file, count in used.items())]
         for (file, reason), numbers in rows.items():
             listed = ", ".join(map(str, numbers[:5])) + (", …" if len(numbers) > 5 else "")
             lines.append(f"{file}: {len(numbers):,} set aside (row {listed}): {reason}")

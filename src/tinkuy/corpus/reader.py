@@ -1,11 +1,12 @@
 """Reading parallel corpora. Every row becomes a pair, or is set aside with its reason."""
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 
 from tinkuy.corpus.columns import Layout, best_columns, named
-from tinkuy.corpus.files import read_lines, sha256_of
+from tinkuy.corpus.files import AnyPath, read_lines, sha256_of
 from tinkuy.corpus.language_columns import sheet_layouts
 from tinkuy.corpus.pairs import Corpus, Pair, SetAside, Source, SourceLike
 from tinkuy.corpus.tables import is_table
@@ -24,17 +25,31 @@ def as_sources(sources: Sources) -> list[Source]:
     return [source if isinstance(source, Source) else Source(source) for source in listed]
 
 
-def read_corpus(sources: Sources, source_language: str, target_language: str) -> Corpus:
+def read_corpus(sources: Sources, source_language: str, target_language: str, allow_unequal: bool = False) -> Corpus:
+    """With `allow_unequal`, line-aligned files of different lengths are read as far as they go, to be checked."""
     if not source_language.strip() or not target_language.strip() or source_language == target_language:
         raise TinkuyError(f"Give two different language codes, not {source_language!r} and {target_language!r}.")
     corpus = Corpus((source_language, target_language))
     for source in as_sources(sources):
         if files := _aligned_files(source, corpus.languages):
-            _add_aligned(corpus, source, *files)
+            _add_aligned(corpus, source, *files, allow_unequal)
         else:
             _add_tables(corpus, source)
         corpus.hashes |= {str(path): sha256_of(path) for path in files or [Path(source.path)]}
     return corpus
+
+
+def read_texts(path: AnyPath, language: str | None = None) -> list[Pair]:
+    """Text in one language, from lines or from a table's column, as pairs that have only a source."""
+    if not is_table(path):
+        rows = [(str(path), number, line) for number, line in enumerate(read_lines(path), 1)]
+    else:
+        layouts = sheet_layouts(path, [name := language or "text"], None)[0]
+        rows = [(each.table.name, row.number, row.cell(each.columns[name])) for each in layouts for row in each.rows]
+    texts = [Pair(text, "", file, row) for file, row, line in rows if (text := normalise(line))]
+    if not texts:
+        raise TinkuyError(f"{path} has no text. Check that it is the right file and that it was saved.")
+    return texts
 
 
 def _aligned_files(source: Source, languages: Sequence[str]) -> tuple[Path, Path] | None:
@@ -64,18 +79,26 @@ def _file_with_prefix(prefix: Path, language: str) -> Path:
     )
 
 
-def _add_aligned(corpus: Corpus, source: Source, source_file: Path, target_file: Path) -> None:
+def _add_aligned(corpus: Corpus, source: Source, source_file: Path, target_file: Path, allow_unequal: bool) -> None:
     sources, targets = read_lines(source_file), read_lines(target_file)
-    longer = max(sources, targets, key=len)
-    # Blank lines after the end of the other file cannot have moved anything.
-    if any(line.strip() for line in longer[min(len(sources), len(targets)) :]):
-        raise TinkuyError(
-            f"{source_file} has {len(sources)} lines but {target_file} has {len(targets)}. Line N of one must "
-            "translate line N of the other: look for a missing, split or stray blank line."
-        )
+    shorter, longer = sorted([sources, targets], key=len)
     name = str(source_file if source.target_path is not None else source.path)
-    for row, (first, second) in enumerate(zip(sources, targets, strict=False), 1):
-        _add(corpus, Pair(normalise(first), normalise(second), name, row, source.machine_made))
+    # Blank lines after the end of the other file cannot have moved anything.
+    if any(line.strip() for line in longer[len(shorter) :]):
+        fault = f"{source_file} has {len(sources)} lines but {target_file} has {len(targets)}"
+        blanks = [row for row, line in enumerate(longer, 1) if not line.strip()]
+        if len(blanks) == len(longer) - len(shorter):
+            fault += f", and line {blanks[0]} of {source_file if longer is sources else target_file} is blank"
+        if not allow_unequal:
+            raise TinkuyError(
+                f"{fault}. Line N of one must translate line N of the other. "
+                "`tinkuy check` can show where they fall out of step."
+            )
+        corpus.unequal_files.append(SetAside(name, len(shorter) + 1, fault))
+    else:
+        del longer[len(shorter) :]
+    for row, (first, second) in enumerate(zip_longest(sources, targets, fillvalue=""), 1):
+        _add(corpus, Pair(first, second, name, row, source.machine_made))
 
 
 def _add_tables(corpus: Corpus, source: Source) -> None:
@@ -94,13 +117,15 @@ def _add_rows(corpus: Corpus, source: Source, layout: Layout) -> None:
         taken = f"column {first + 1} as {corpus.languages[0]} and column {second + 1} as {corpus.languages[1]}"
         corpus.notes.append(f"{name} has no header: reading {taken}. If that is wrong, use --columns.")
     group = _group_column(layout, source.group) if source.group else None
+    machine_made = best_columns(layout.headings, named("machine_made"))
     titles = layout.table.rows[: max(layout.first - 1, 0)]
     corpus.set_aside += [SetAside(name, row.number, ABOVE_HEADER) for row in titles if not row.is_blank()]
     for row in layout.rows:
-        texts = normalise(row.cell(first)), normalise(row.cell(second))
+        texts = row.cell(first), row.cell(second)
         label = "" if group is None else normalise(row.cell(group)).casefold()
         fault = "the header again" if row.cells == layout.headings else layout.overflow(row)
-        _add(corpus, Pair(*texts, name, row.number, source.machine_made, label), fault)
+        marked = any(row.cell(column).strip().lower() in ("true", "yes", "sí", "1") for column in machine_made)
+        _add(corpus, Pair(*texts, name, row.number, source.machine_made or marked, label), fault)
 
 
 def _group_column(layout: Layout, choice: str) -> int:
@@ -111,7 +136,10 @@ def _group_column(layout: Layout, choice: str) -> int:
     raise TinkuyError(f"{layout.table.name} has no column {choice!r} to group by. Give its heading or its number.")
 
 
-def _add(corpus: Corpus, pair: Pair, fault: str | None = None) -> None:
+def _add(corpus: Corpus, raw: Pair, fault: str | None = None) -> None:
+    pair = Pair(normalise(raw.source), normalise(raw.target), *raw[2:])
+    if "\ufeff" in raw.source or "\ufeff" in raw.target:
+        corpus.with_stray_marks.append(pair)
     if not pair.source and not pair.target:
         fault = "empty"
     elif not fault and not (pair.source and pair.target):

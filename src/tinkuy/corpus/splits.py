@@ -1,10 +1,12 @@
 """Holding pairs out without leaking them."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tinkuy.corpus.pairs import Pair
 from tinkuy.text.tokens import words_of
+
+_PARAPHRASE = 0.32  # the least cosine
 
 
 def sentence_key(text: str) -> str:
@@ -12,8 +14,11 @@ def sentence_key(text: str) -> str:
     return "".join(words_of(text)) or text
 
 
-def related_groups(pairs: Sequence[Pair]) -> list[list[int]]:
-    """The pairs' indices, in groups linked by a shared sentence on either side or by the group column."""
+def related_groups(pairs: Sequence[Pair], paraphrases: bool = False) -> list[list[int]]:
+    """The pairs' indices, in groups linked by a shared sentence on either side or by the group column.
+
+    With `paraphrases`, sources that share most of their rarer words are linked too. That suits a few thousand pairs.
+    """
     leader = list(range(len(pairs)))
 
     def leader_of(index: int) -> int:
@@ -27,14 +32,21 @@ def related_groups(pairs: Sequence[Pair]) -> list[list[int]]:
         for key in enumerate((sentence_key(pair.source), sentence_key(pair.target), pair.group)):
             if key[1]:
                 leader[leader_of(index)] = leader_of(first_with.setdefault(key, index))
+    if paraphrases:
+        from tinkuy.text.similarity import similar_pairs  # SciPy is slow to import, and translating never needs it.
+
+        for one, other in similar_pairs([pair.source for pair in pairs], _PARAPHRASE):
+            leader[leader_of(one)] = leader_of(other)
     groups: dict[int, list[int]] = {}
     for index in range(len(pairs)):
         groups.setdefault(leader_of(index), []).append(index)
     return list(groups.values())
 
 
-def hold_out(pairs: Sequence[Pair], sizes: Sequence[int], seed: int) -> tuple[list[Pair], list[list[Pair]]]:
-    """The rest, and a held-out set of about each size. Held-out pairs are human-made and distinct."""
+def hold_out(
+    pairs: Sequence[Pair], sizes: Sequence[int], seed: int, wanted: Callable[[Pair], bool] | None = None
+) -> tuple[list[Pair], list[list[Pair]]]:
+    """The rest, and a held-out set of about each size. Held-out pairs are human-made, distinct and `wanted`."""
     groups = related_groups(pairs)
     random.Random(seed).shuffle(groups)
     # A group far larger than a whole set is held out only when there is nothing else.
@@ -45,7 +57,25 @@ def hold_out(pairs: Sequence[Pair], sizes: Sequence[int], seed: int) -> tuple[li
         filling = min(range(len(sizes)), key=lambda part: len(held[part]) / sizes[part])
         if len(held[filling]) >= sizes[filling]:
             break
-        if human := {sentence_key(pairs[i].source): pairs[i] for i in group if not pairs[i].machine_made}:
+        fit = (pairs[at] for at in group if not pairs[at].machine_made and (wanted is None or wanted(pairs[at])))
+        if human := {sentence_key(pair.source): pair for pair in fit}:
             held[filling] += list(human.values())[: sizes[filling]]
             taken.update(group)
     return [pair for index, pair in enumerate(pairs) if index not in taken], held
+
+
+def divide(pairs: Sequence[Pair], share: float) -> tuple[list[Pair], list[Pair]]:
+    """Cut a dev set in two, with about `share` of it first. Neighbours and paraphrases mostly stay together.
+
+    Text from a template is all paraphrases of itself, and is then cut by exact repeats alone.
+    """
+    groups = related_groups(pairs, paraphrases=True)
+    if max(map(len, groups)) > len(pairs) / 4:
+        groups = related_groups(pairs)
+    first: list[Pair] = []
+    second: list[Pair] = []
+    for group in groups:
+        (first if len(first) < share * len(pairs) and group is not groups[-1] else second).extend(
+            pairs[at] for at in group
+        )
+    return first, second

@@ -12,6 +12,7 @@ from tinkuy.corpus.catalogue import fetch
 from tinkuy.corpus.files import AnyPath
 from tinkuy.corpus.pairs import Pair, Source
 from tinkuy.corpus.reader import read_corpus
+from tinkuy.corpus.splits import divide
 from tinkuy.corpus.writer import write_table
 from tinkuy.errors import TinkuyError
 from tinkuy.experiments.americasnlp import LANGUAGES, Task, task
@@ -116,8 +117,18 @@ def menyo(download: bool = False, **settings: Any) -> TranslationBenchmark:
 def translator_for(files: Task, source: str, target: str, folder: Path, options: Settings) -> Translator:
     """The model in `folder`, trained first if it is not there."""
     if not is_model(folder):
-        settings = {"one_way": options.one_way, "engine": options.engine, "seed": options.seed}
-        train(files.train, source, target, folder, dev=files.dev, progress=options.progress, **settings)
+        train(
+            files.train,
+            source,
+            target,
+            folder,
+            dev=files.dev,
+            mono=files.mono,
+            one_way=options.one_way,
+            engine=options.engine,
+            seed=options.seed,
+            progress=options.progress,
+        )
     translator = load(folder)
     hashes = set(read_corpus(files.train, source, target).hashes.values())
     manifest = translator.manifest
@@ -141,9 +152,11 @@ def _run(files: Task, source: str, target: str, options: Settings) -> list[Resul
         seen = sum(sum(translator.has_seen(part)) for translator, part in parts)
         results = []
         for side, into in enumerate([target] if options.one_way else [target, source]):
-            outputs = [line for model, part in parts for line in model.translate([pair[side] for pair in part], into)]
-            scorer = Scorer([str(pair[1 - side]) for pair in pairs])
-            scores, copy = scorer.score("ours", outputs), scorer.score("copy", [str(pair[side]) for pair in pairs])
+            outputs = [
+                line for model, part in parts for line in model.translate([pair[:2][side] for pair in part], into)
+            ]
+            scorer = Scorer([pair[:2][1 - side] for pair in pairs])
+            scores, copy = scorer.score("ours", outputs), scorer.score("copy", [pair[:2][side] for pair in pairs])
             results.append(Result("-".join(parts[0][0].resolve(into)), split, len(pairs), scores, copy, seen))
             options.progress(f"{results[-1].direction} {split}: chrF++ {scores['chrF++']}")
     return results
@@ -152,9 +165,8 @@ def _run(files: Task, source: str, target: str, options: Settings) -> list[Resul
 def dev_halves(
     files: Task, source: str, target: str, folder: Path, options: Settings
 ) -> Iterator[tuple[Translator, list[Pair]]]:
-    """Each contiguous half of dev, with a model that was tuned on the other half."""
-    dev = read_corpus(files.dev, source, target).pairs
-    halves = dev[: len(dev) // 2], dev[len(dev) // 2 :]
+    """Each half of dev, with a model that was tuned on the other half."""
+    halves = divide(read_corpus(files.dev, source, target).pairs, 0.5)
     for number, (scored, tuned) in enumerate([halves, halves[::-1]], 1):
         with TemporaryDirectory() as scratch:
             write_table(table := Path(scratch, "dev.jsonl"), [(source, target), *(pair[:2] for pair in tuned)])

@@ -72,8 +72,8 @@ def _match(texts: Ragged, group_starts: np.ndarray, weights: np.ndarray, scratch
                     mass += scratch.grams[scratch.found[found]].mass
                     found += 1
                 out.matched[text, order] = mass
-        for number in range(1, grams):
-            scratch.table[scratch.grams[number].slot] = 0
+        for used in range(1, grams):
+            scratch.table[scratch.grams[used].slot] = 0
 
 
 @step

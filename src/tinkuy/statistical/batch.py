@@ -54,13 +54,14 @@ def gather_units(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Units
         ]
         for sentence in sentences
     ]
-    source_words, copied_words, copy_texts, features, roles = [], [], [], [], []
+    source_words, copied_words, copy_texts, roles = [], [], [], []
+    features: list[tuple[float, ...]] = []
     for token, fixed_text, is_name in numbers:
         if fixed_text is None:
             seen, kept = vocabulary.seen.get(token.plain, 0), vocabulary.kept.get(token.plain, 0)
             source_words.append(token.plain)
             copied_words.append(token.plain)
-            copy_texts.append(token.text if is_name else token.plain)
+            copy_texts.append(token.text if is_name else token.text.lower())
             features.append((1, len(token.plain), is_name, not seen, log((kept + 0.2) / (seen + 1))))
             roles.append(FREE)
         else:

@@ -9,7 +9,7 @@ from tinkuy.statistical.batch import Batch
 from tinkuy.statistical.features import FEATURES
 from tinkuy.statistical.heap import ENTRY, drop_top, push
 from tinkuy.statistical.options import Chart, Model, fill_chart
-from tinkuy.statistical.output import Output, write_features, write_text
+from tinkuy.statistical.output import Output, write_biases, write_features, write_text
 from tinkuy.statistical.phrase_table import LONGEST_TARGET
 from tinkuy.statistical.search import Lattice, Limits, search
 from tinkuy.statistical.trie import ABSENT
@@ -18,7 +18,7 @@ _PATHS_PER_TEXT = 4  # Many paths spell the same text, so an n-best list looks a
 
 
 class _Paths(NamedTuple):
-    count: int
+    wanted: int
     sampling: bool
     arcs: np.ndarray  # [paths, pieces] from the end of the sentence backwards
     detours: np.ndarray  # a heap of ENTRY(score, path * pieces + steps shared with it, the arc taken instead)
@@ -50,8 +50,8 @@ def _decode(
         if paths.sampling:
             _add_up_mass(lattice, goal)
             paths.random[0] = goal
-        for number in range(paths.count if paths.sampling else len(paths.arcs)):
-            if not waiting or candidate - first == paths.count:
+        for number in range(paths.wanted if paths.sampling else len(paths.arcs)):
+            if not waiting or candidate - first == paths.wanted:
                 break
             score = paths.detours[0].score
             if paths.sampling:
@@ -63,6 +63,8 @@ def _decode(
             if paths.sampling:
                 output.scores[same] += 1
                 write_features(model, batch, chart, lattice, path, output.features[same])
+                if same == candidate:
+                    write_biases(model, chart, lattice, path, output, candidate)
             elif same == candidate:
                 output.scores[same] = score
             candidate += same == candidate

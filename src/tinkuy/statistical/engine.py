@@ -1,7 +1,7 @@
 """One statistical system behind the engine interface: its segmenters, table, language model and weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar
@@ -11,8 +11,9 @@ import numpy as np
 from tinkuy.engine import Candidates, Link, Sentence
 from tinkuy.ragged import Ragged
 from tinkuy.statistical.batch import Batch, Units, gather_units, unit_spans
+from tinkuy.statistical.biases import SLOTS, Biases, keys_of
 from tinkuy.statistical.decoder import decode
-from tinkuy.statistical.features import DEFAULT_WEIGHTS
+from tinkuy.statistical.features import DEFAULT_WEIGHTS, default_weights
 from tinkuy.statistical.language_model import LanguageModel, NGrams
 from tinkuy.statistical.options import Model
 from tinkuy.statistical.output import Output
@@ -27,7 +28,7 @@ from tinkuy.text.vocabulary import Vocabulary
 
 _LIMITS = Limits(beam=40, margin=8.0, distortion=5)
 _TUNING_SAMPLES = 20
-_SEGMENTERS = {"subwords": Subwords, "words": WholeWords}
+_SEGMENTERS: dict[str, type[Subwords | WholeWords]] = {"subwords": Subwords, "words": WholeWords}
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class StatisticalEngine:
     target_segmenter: Segmenter
     table: PhraseTable
     ngrams: NGrams
-    weights: np.ndarray
+    weights: np.ndarray = field(default_factory=default_weights)
+    biases: np.ndarray = field(default_factory=lambda: np.zeros(SLOTS, np.float32))
     kind: ClassVar[str] = "statistical"
 
     def translate(self, sentences: Sequence[Sentence], count: int = 1) -> list[Candidates]:
@@ -49,17 +51,28 @@ class StatisticalEngine:
             for sentence, first, end in zip(sentences, bounds, bounds[1:], strict=False)
         ]
 
-    def tuned(self, sentences: Sequence[Sentence], references: Sequence[str], seed: int) -> "StatisticalEngine":
+    def tuned(
+        self, sentences: Sequence[Sentence], references: Sequence[str], seed: int, again: bool
+    ) -> "StatisticalEngine":
         batch = self.batch(gather_units(sentences, self.vocabulary))
 
-        def sample(weights: np.ndarray, chosen: np.ndarray) -> Samples:
-            model = self.model._replace(weights=weights.astype(np.float32))
+        def sample(weights: np.ndarray, biases: np.ndarray, chosen: np.ndarray) -> Samples:
+            model = self._model_with(weights, biases)
             part = batch._replace(sentences=batch.sentences.take(chosen))
             output = decode(model, part, _LIMITS, _TUNING_SAMPLES, sampling=True)
             texts = output.texts()
-            return Samples(texts, output.features[: len(texts)], output.scores[: len(texts)], output.first_candidate)
+            found = len(texts)
+            incurred = Ragged(output.biases[: output.bias_starts[found]], output.bias_starts[: found + 1])
+            return Samples(texts, output.features[:found], incurred, output.scores[:found], output.first_candidate)
 
-        return replace(self, weights=tune(sample, references, self.weights, seed))
+        weights, biases = tune(sample, references, self.weights, self.biases, seed, again)
+        return replace(self, weights=weights, biases=biases)
+
+    def tuned_like(self, other: "StatisticalEngine") -> "StatisticalEngine":
+        return replace(self, weights=other.weights, biases=other.biases)
+
+    def _model_with(self, weights: np.ndarray, biases: np.ndarray) -> Model:
+        return self.model._replace(weights=weights.astype(np.float32), biases=self.model.biases._replace(values=biases))
 
     def batch(self, units: Units) -> Batch:
         source_pieces = self.source_segmenter.split(stems(units.source_words, self.stem_letters))
@@ -75,6 +88,7 @@ class StatisticalEngine:
             np.array([len(piece.strip()) for piece in self.source_segmenter.pieces], np.int32),
             Ragged.of_texts(self.target_segmenter.pieces),
             self.weights.astype(np.float32),
+            Biases(self.biases, keys_of(self.source_segmenter.pieces), keys_of(self.target_segmenter.pieces)),
         )
 
     def save(self, folder: Path) -> None:
@@ -88,6 +102,8 @@ class StatisticalEngine:
         (folder / "target.pieces").write_bytes(self.target_segmenter.to_bytes())
         save_arrays(folder / "phrases.npz", self.table.stored())
         save_arrays(folder / "ngrams.npz", self.ngrams._asdict())
+        slots = np.flatnonzero(self.biases)
+        save_arrays(folder / "biases.npz", {"slots": slots, "values": self.biases[slots]})
 
     @classmethod
     def load(cls, model: ModelFolder, folder: str, vocabulary: Vocabulary) -> "StatisticalEngine":
@@ -99,9 +115,11 @@ class StatisticalEngine:
         table = PhraseTable.checked(load_arrays(model.file(f"{folder}/phrases.npz")), len(target.pieces))
         ngrams = NGrams.checked(load_arrays(model.file(f"{folder}/ngrams.npz")), len(target.pieces))
         weights = np.array([settings["weights"][name] for name in DEFAULT_WEIGHTS], np.float64)
-        require((abs(weights) < 1e4).all(), "a weight")
+        stored, biases = load_arrays(model.file(f"{folder}/biases.npz")), np.zeros(SLOTS, np.float32)
+        biases[stored["slots"]] = stored["values"]
+        require((abs(weights) < 1e4).all() and (abs(biases) < 1e4).all(), "a weight")
         stem_letters = settings["stem_letters"] and int(settings["stem_letters"])
-        return cls(vocabulary, stem_letters, source, target, table, ngrams, weights)
+        return cls(vocabulary, stem_letters, source, target, table, ngrams, weights, biases)
 
 
 def _links(sentence: Sentence, output: Output, texts: list[str], first: int, rank: int) -> list[Link]:

@@ -35,7 +35,7 @@ class NGrams(NamedTuple):
 
 
 class LanguageModel(NamedTuple):
-    index: np.ndarray
+    children: np.ndarray
     weights: np.ndarray  # [nodes, 2] log probability, log back-off
     moves: np.ndarray  # [nodes, 2] the state after this n-gram, and the state to back off to
 
@@ -61,7 +61,7 @@ def advance(model: LanguageModel, state: int, piece: int) -> tuple[float, int]:
     """The piece's log probability in this state, and the next state."""
     backoff = 0.0
     while state != ROOT:
-        node = child(model.index, state, piece)
+        node = child(model.children, state, piece)
         if node != ABSENT:
             return backoff + model.weights[node, 0], model.moves[node, 0]
         backoff += model.weights[state, 1]
@@ -111,8 +111,10 @@ def estimate(sentences: Ragged, weights: np.ndarray, vocabulary: int, order: int
         node_below, kept_below = sum(len(level[0]) for level in nodes[:-1]) - 1 + np.cumsum(kept), kept
     backoffs.append(np.zeros(np.count_nonzero(kept_below)))
     context, piece, shorter, log_probability = map(np.concatenate, zip(*nodes, strict=True))
-    structure = (array.astype(np.int32) for array in (context, piece, shorter))
-    return NGrams(*structure, log_probability.astype(np.float32), np.concatenate(backoffs).astype(np.float32))
+    context, piece, shorter = (array.astype(np.int32) for array in (context, piece, shorter))
+    return NGrams(
+        context, piece, shorter, log_probability.astype(np.float32), np.concatenate(backoffs).astype(np.float32)
+    )
 
 
 def _with_boundaries(sentences: Ragged) -> tuple[np.ndarray, np.ndarray]:

@@ -8,12 +8,14 @@ from tinkuy.kernels import step
 from tinkuy.ragged import Ragged
 from tinkuy.statistical import features as feature
 from tinkuy.statistical.batch import FREE, WALL, Batch
+from tinkuy.statistical.biases import DROPS, WRITES, WRITES_FOR, Biases, mixed, slot_of
 from tinkuy.statistical.features import COPY_FEATURES, FEATURES, LANGUAGE_MODEL, TABLE_FEATURES
 from tinkuy.statistical.language_model import LanguageModel, advance
-from tinkuy.statistical.phrase_table import COST_STEP, MOST_ROWS, PhraseTable
+from tinkuy.statistical.phrase_table import COST_STEP, LONGEST_TARGET, MOST_ROWS, PhraseTable
 from tinkuy.statistical.trie import ABSENT, ROOT, child
 
 LONGEST_SPAN = 15  # in pieces; a longer word cannot be copied unless it is fixed
+MOST_BIASES = 2 * LONGEST_TARGET + 1  # of one option
 SPACE = ord(" ")
 
 
@@ -24,6 +26,7 @@ class Model(NamedTuple):
     source_letters: np.ndarray  # by piece
     target_texts: Ragged  # by piece
     weights: np.ndarray
+    biases: Biases
 
 
 PLACE = np.dtype([(name, np.int32) for name in ("piece", "unit", "opens_word", "next_wall", "first_span")])
@@ -44,12 +47,14 @@ class Chart(NamedTuple):
     spans: np.ndarray  # SPAN, by start and then by length
     options: np.ndarray  # OPTION
     features: np.ndarray  # [FEATURES] scratch
+    slots: np.ndarray  # [MOST_BIASES] scratch
 
     @classmethod
     def with_room(cls, pieces: int) -> "Chart":
         spans = pieces * LONGEST_SPAN + 1
         options = np.empty(spans * (MOST_ROWS + 2), OPTION)
-        return cls(np.empty(pieces + 1, PLACE), np.empty(spans, SPAN), options, np.empty(FEATURES, np.float32))
+        scratch = np.empty(FEATURES, np.float32), np.empty(MOST_BIASES, np.int32)
+        return cls(np.empty(pieces + 1, PLACE), np.empty(spans, SPAN), options, *scratch)
 
 
 @step
@@ -109,6 +114,8 @@ def _score_and_rank(model: Model, batch: Batch, chart: Chart, first: int, newest
         chart.features[number] = 0
     add_features(model, batch, chart, option, chart.features)
     score = 0.0
+    for number in range(list_biases(model, chart, option, chart.slots)):
+        score += model.biases.values[chart.slots[number]]
     for number in range(LANGUAGE_MODEL):
         score += model.weights[number] * chart.features[number]
     estimate = score + model.weights[LANGUAGE_MODEL] * continue_text(model, batch, option, ROOT)[0]
@@ -118,6 +125,28 @@ def _score_and_rank(model: Model, batch: Batch, chart: Chart, first: int, newest
         newest -= 1
     option = options[newest]
     option.row, option.copied, option.score, option.estimate = row, copied, score, estimate
+
+
+@step
+def list_biases(model: Model, chart: Chart, option: np.record, slots: np.ndarray) -> int:
+    """Write the slots of the option's biases, and return how many there are."""
+    source_keys, target_keys = model.biases.source_keys, model.biases.target_keys
+    source = source_keys[chart.places[option.start].piece]
+    if option.row == ABSENT:
+        slots[0] = slot_of(mixed(DROPS, source))
+        return int(option.copied == ABSENT)
+    count = phrase = 0
+    for place in range(option.start, option.end):
+        phrase = mixed(phrase, source_keys[chart.places[place].piece])
+    for at in range(model.table.target_starts[option.row], model.table.target_starts[option.row + 1]):
+        target = target_keys[model.table.target_pieces[at]]
+        slots[count], slots[count + 1] = (
+            slot_of(mixed(WRITES, target)),
+            slot_of(mixed(mixed(WRITES_FOR, source), target)),
+        )
+        count, phrase = count + 2, mixed(phrase, target)
+    slots[count] = slot_of(phrase)
+    return count + 1
 
 
 @step

@@ -7,7 +7,7 @@ import numpy as np
 from tinkuy.kernels import step
 from tinkuy.statistical.batch import FREE, Batch
 from tinkuy.statistical.features import DISTORTION, FEATURES, JUMPS, LANGUAGE_MODEL
-from tinkuy.statistical.options import SPACE, Chart, Model, add_features
+from tinkuy.statistical.options import MOST_BIASES, SPACE, Chart, Model, add_features, list_biases
 from tinkuy.statistical.search import Lattice
 from tinkuy.statistical.trie import ABSENT
 
@@ -25,6 +25,8 @@ class Output(NamedTuple):
     hashes: np.ndarray
     phrases: np.ndarray  # [phrases, 3] first source unit, last source unit, and where its text ends in the line
     phrase_starts: np.ndarray
+    biases: np.ndarray  # those that each sample incurred
+    bias_starts: np.ndarray
 
     @classmethod
     def with_room(cls, sentences: int, pieces: int, letters: int, count: int) -> "Output":
@@ -37,6 +39,8 @@ class Output(NamedTuple):
             np.zeros(candidates + 1, np.int64),
             np.empty(candidates, np.int64),
             np.empty((pieces * count, 3), np.int32),
+            np.zeros(candidates + 1, np.int64),
+            np.empty(pieces * count * MOST_BIASES + 1, np.int32),
             np.zeros(candidates + 1, np.int64),
         )
 
@@ -117,3 +121,14 @@ def write_features(
         features[LANGUAGE_MODEL] += arc.language_model
         features[DISTORTION] += distance
         features[JUMPS] += distance > 0
+
+
+@step
+def write_biases(
+    model: Model, chart: Chart, lattice: Lattice, path: np.ndarray, output: Output, candidate: int
+) -> None:
+    written = output.bias_starts[candidate]
+    for at in range(len(path)):
+        option = chart.options[lattice.arcs[path[at]].option]
+        written += list_biases(model, chart, option, output.biases[written:])
+    output.bias_starts[candidate + 1] = written

@@ -1,23 +1,20 @@
 """Training the phrase-based systems, and the word-based one."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from tinkuy.align.aligner import Numbered, align
+from tinkuy.align.aligner import align, alignable
 from tinkuy.align.grid import build_grid
 from tinkuy.align.ibm import train_ibm
 from tinkuy.engine import TrainingText
 from tinkuy.ragged import Ragged
 from tinkuy.statistical.engine import StatisticalEngine
-from tinkuy.statistical.features import TABLE_FEATURES, default_weights
+from tinkuy.statistical.features import TABLE_FEATURES
 from tinkuy.statistical.language_model import estimate
 from tinkuy.statistical.phrase_table import best_rows, build_table, pack_table
 from tinkuy.statistical.trie import ABSENT, ROOT
-from tinkuy.text.subwords import OTHER, Segmenter, Subwords, WholeWords, stems
-
-_MOST_PIECES = 1000  # Aligning costs the product of the two lengths, so a longer pair feeds only the language model.
+from tinkuy.text.subwords import OTHER, Subwords, WholeWords, stems
 
 
 class Segmentation(NamedTuple):
@@ -27,33 +24,40 @@ class Segmentation(NamedTuple):
 
 
 # Systems that cut words differently make different mistakes, and consensus keeps what they agree on.
-# The first is the best alone, and is the one that `--fast` uses.
+# The first is the best alone, and is the one that `--fast` uses. The default engine takes the first four.
 SEGMENTATIONS = (
     Segmentation(4000, 2000),
     Segmentation(500, 300),
     Segmentation(8000, 600),
     Segmentation(8000, 2500, stem_letters=5),
+    Segmentation(2000, 600),
+    Segmentation(8000, 4000),
+    Segmentation(1200, 1200, stem_letters=40),
+    Segmentation(8000, 1000, stem_letters=4),
+    Segmentation(200, 150),
+    Segmentation(3000, 300, stem_letters=6),
 )
 
 
 def train_phrase_engine(text: TrainingText, seed: int, segmentation: Segmentation) -> StatisticalEngine:
     source_words = text.source._replace(vocabulary=stems(text.source.vocabulary, segmentation.stem_letters))
-    source_segmenter = Subwords.learn(_word_counts(source_words), segmentation.source_pieces)
-    target_segmenter = Subwords.learn(_word_counts(text.target), segmentation.target_pieces)
-    source, target = _in_pieces(source_words, source_segmenter), _in_pieces(text.target, target_segmenter)
+    source_segmenter = Subwords.learn(source_words.counts(), segmentation.source_pieces)
+    target_segmenter = Subwords.learn(text.target.counts(), segmentation.target_pieces)
+    source, target = source_words.in_pieces(source_segmenter), text.target.in_pieces(target_segmenter)
     ngrams = estimate(target.sentences, text.target_weights, len(target.vocabulary))
-    kept = _alignable(source.sentences, target.sentences)
+    kept = alignable(source.sentences, target.sentences)
     alignment = align(source.take(kept), target.take(kept), seed, workers=1)
     table = build_table(alignment, text.pair_weights[kept])
-    segmenters = source_segmenter, target_segmenter
-    return StatisticalEngine(text.vocabulary, segmentation.stem_letters, *segmenters, table, ngrams, default_weights())
+    return StatisticalEngine(
+        text.vocabulary, segmentation.stem_letters, source_segmenter, target_segmenter, table, ngrams
+    )
 
 
 def train_word_engine(text: TrainingText, seed: int) -> StatisticalEngine:
     """IBM Model 2's word translations in both directions, with a word trigram model."""
     segmenters = [WholeWords("\n".join(side.vocabulary).encode()) for side in (text.source, text.target)]
-    source, target = _in_pieces(text.source, segmenters[0]), _in_pieces(text.target, segmenters[1])
-    kept = _alignable(source.sentences, target.sentences)
+    source, target = text.source.in_pieces(segmenters[0]), text.target.in_pieces(segmenters[1])
+    kept = alignable(source.sentences, target.sentences)
     sides, words = (source.sentences.take(kept), target.sentences.take(kept)), len(source.vocabulary)
     forth, back = build_grid(*sides), build_grid(*reversed(sides))
     forth_model, back_model = train_ibm(forth), train_ibm(back)
@@ -72,20 +76,4 @@ def train_word_engine(text: TrainingText, seed: int) -> StatisticalEngine:
     parent, piece = np.array([ABSENT] + [ROOT] * words, np.int32), np.arange(-1, words, dtype=np.int32)
     table = pack_table(parent, piece, sources + 1, Ragged(targets, np.arange(len(targets) + 1)), costs)
     ngrams = estimate(target.sentences, text.target_weights, len(target.vocabulary), order=3)
-    return StatisticalEngine(text.vocabulary, None, segmenters[0], segmenters[1], table, ngrams, default_weights())
-
-
-def _word_counts(words: Numbered) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for word, count in zip(words.vocabulary, np.bincount(words.sentences.values).tolist(), strict=False):
-        counts[word] += count
-    return +counts
-
-
-def _in_pieces(words: Numbered, segmenter: Segmenter) -> Numbered:
-    return Numbered(words.sentences.expand(segmenter.split(words.vocabulary)), segmenter.pieces)
-
-
-def _alignable(source: Ragged, target: Ragged) -> np.ndarray:
-    lengths = source.lengths()
-    return np.flatnonzero(np.maximum(lengths, target.lengths()[: len(lengths)]) <= _MOST_PIECES)
+    return StatisticalEngine(text.vocabulary, None, segmenters[0], segmenters[1], table, ngrams)

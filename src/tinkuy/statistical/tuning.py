@@ -10,10 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from tinkuy.metrics.matches import LETTER_ORDERS, LONGEST_RATIO, expected_matches
+from tinkuy.ragged import Ragged
 
-# Each step's size, as a share of the weights' own. All but the last two look at only a part of the tuning set.
-_STRIDES = (0.4, 0.4, 0.3, 0.3, 0.2, 0.15, 0.1, 0.05)
+# Each step's size, as a share of the weights' own. The last steps look at the whole tuning set and leave the biases
+# alone, so that the length settles.
+_STRIDES = (0.4, 0.4, 0.3, 0.3, 0.2, 0.2, 0.2, 0.2, 0.15, 0.15, 0.1, 0.1, 0.1, 0.05)
+_STRIDES_AGAIN = _STRIDES[-6:]
+_SETTLING = 2
 _PART = 250
+_BIAS_RATE, _BIAS_DAMPING = 1.7, 2.5
 _PRIOR = 4.0  # the pull back to the starting weights, which a large tuning set outweighs
 
 
@@ -22,30 +27,75 @@ class Samples(NamedTuple):
 
     texts: list[str]
     features: np.ndarray  # the mean over the paths that gave each text
+    biases: Ragged  # those that each text incurred
     counts: np.ndarray
     starts: np.ndarray  # [sentences + 1]
 
 
 # From weights and the numbers of some tuning sentences to their samples.
-Sample = Callable[[np.ndarray, np.ndarray], Samples]
+Sample = Callable[[np.ndarray, np.ndarray, np.ndarray], Samples]
 
 
-def tune(sample: Sample, references: Sequence[str], start: np.ndarray, seed: int = 0) -> np.ndarray:
-    weights = start
+class _Round(NamedTuple):
+    """Samples with what they are worth."""
+
+    samples: Samples
+    chances: np.ndarray  # within each sentence
+    gains: np.ndarray
+    lengths: np.ndarray
+
+    def centred(self, values: np.ndarray) -> np.ndarray:
+        """Less the mean over each sentence's samples."""
+        means = np.add.reduceat((values.T * self.chances).T, self.samples.starts[:-1])
+        return values - np.repeat(means, np.diff(self.samples.starts), axis=0)
+
+
+def tune(
+    sample: Sample, references: Sequence[str], weights: np.ndarray, biases: np.ndarray, seed: int, again: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    start, strides = weights, _STRIDES_AGAIN if again else _STRIDES
     shuffled = np.random.default_rng(seed).permutation(len(references))
-    for number, stride in enumerate(_STRIDES if references else ()):
-        parts = -(-len(references) // _PART) if number < len(_STRIDES) - 2 else 1
+    for number, stride in enumerate(strides if references else ()):
+        settling = number >= len(strides) - _SETTLING
+        parts = 1 if settling else -(-len(references) // _PART)
         chosen = np.sort(shuffled[number % parts :: parts])
-        pull = _PRIOR / len(references) * (start - weights)
-        weights = weights + _step(sample(weights, chosen), [references[at] for at in chosen], weights, pull, stride)
-    return weights
+        samples = sample(weights, biases, chosen)
+        drawn = np.add.reduceat(samples.counts, samples.starts[:-1], dtype=np.float64)
+        chances = samples.counts / np.repeat(drawn, np.diff(samples.starts))
+        scored = _Round(samples, chances, *_shares_of_score(samples, [references[at] for at in chosen]))
+        weights = weights + _weight_step(scored, weights, _PRIOR / len(references) * (start - weights), stride)
+        if not settling:
+            biases = biases + _bias_step(scored, len(biases))
+    return weights, biases
 
 
-def _step(samples: Samples, references: list[str], weights: np.ndarray, pull: np.ndarray, stride: float) -> np.ndarray:
+def _bias_step(scored: _Round, slots: int) -> np.ndarray:
+    """Each bias moves by its own regression on the gain that length does not explain."""
+    from scipy.sparse import csr_array  # slow to import, and translating never needs it
+
+    samples, chances = scored.samples, scored.chances
+    sentences = len(samples.starts) - 1
+    gains, lengths = scored.centred(scored.gains), scored.centred(scored.lengths)
+    gains -= lengths * (chances * gains * lengths).sum() / ((chances * lengths**2).sum() + 1e-18)
+    gains /= np.sqrt((chances * gains**2).sum() / sentences + 1e-12)
+
+    used = np.flatnonzero(np.bincount(samples.biases.values))
+    column_of = np.zeros(slots, np.int32)
+    column_of[used] = np.arange(len(used))
+    columns = column_of[samples.biases.values]
+    counts = csr_array((np.ones(len(columns)), columns, samples.biases.starts.copy()), (len(gains), len(used)))
+    counts.sum_duplicates()
+    means = csr_array((chances, np.arange(len(gains)), samples.starts), (sentences, len(gains))) @ counts
+    variances = chances @ counts.power(2) - means.power(2).sum(axis=0)
+    step = np.zeros(slots, np.float32)
+    step[used] = _BIAS_RATE * ((chances * gains) @ counts) / (variances + _BIAS_DAMPING)
+    return step
+
+
+def _weight_step(scored: _Round, weights: np.ndarray, pull: np.ndarray, stride: float) -> np.ndarray:
+    samples, chances, gains, lengths = scored
     sizes, firsts = np.diff(samples.starts), samples.starts[:-1]
-    gains, lengths = _shares_of_score(samples, references)
-    chances = samples.counts / np.repeat(np.add.reduceat(samples.counts, firsts, dtype=np.float64), sizes)
-    features = samples.features - np.repeat(np.add.reduceat(samples.features * chances[:, None], firsts), sizes, axis=0)
+    features = scored.centred(samples.features)
     weighted = features.T * chances
     # einsum stays on this thread, where a matrix product would start BLAS's own.
     fisher = np.einsum("ij,jk->ik", weighted, features) / len(sizes) + 0.02 * np.eye(len(weights))

@@ -1,7 +1,8 @@
 """Which language a code or a column heading names. Any code is allowed; ISO 639 only adds other names for it."""
 
 import gettext
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cache
 
 import regex
@@ -24,6 +25,13 @@ _OTHER_NAMES = {
     "quy": ["runasimi", "runa simi", "chanka"],
     "shp": ["shipibo konibo"],
     "tar": ["rarámuri", "ralámuli"],
+}
+# Enough to tell which column holds the widely written language. These lists are model-written.
+_FUNCTION_WORDS = {
+    "spa": {"de", "el", "los", "las", "que", "en", "por", "con", "una", "del", "es", "para", "la", "y", "se"},
+    "eng": {"the", "of", "and", "is", "that", "you", "with", "was", "for", "are", "this", "have", "to", "it"},
+    "por": {"de", "que", "não", "uma", "com", "para", "os", "do", "da", "em", "um", "é"},
+    "fra": {"le", "les", "des", "est", "que", "une", "dans", "pour", "pas", "je", "de", "et"},
 }
 _NOT_A_NAME = regex.compile(r"central|(?:north|south|east|west|high|low|upp)\w*|language|creole|sign|\w{1,3}")
 
@@ -91,3 +99,17 @@ def heading_match(heading: str, language: str) -> int:
 
 def same_language(name: str, language: str) -> bool:
     return name == language or heading_match(name, language) > 1
+
+
+def columns_reversed(first: Sequence[str], second: Sequence[str], languages: Sequence[str]) -> bool | None:
+    """Whether two columns hold `languages` in the other order, or None if their function words do not tell."""
+    columns = [" ".join(texts).lower().split() for texts in (first, second)]
+    for side, language in enumerate(languages):
+        if known := _FUNCTION_WORDS.get(iso_code(language) or ""):
+            # A few of these are common words in some other language too, but never most of them.
+            here, there = (Counter(word for word in columns[at] if word in known) for at in (side, 1 - side))
+            votes = [here[word] > 3 * there[word] for word in known if max(here[word], there[word]) > 2]
+            against = [there[word] > 3 * here[word] for word in known if max(here[word], there[word]) > 2]
+            if len(votes) >= 5 and max(sum(votes), sum(against)) > 0.7 * len(votes):
+                return sum(against) > sum(votes)
+    return None

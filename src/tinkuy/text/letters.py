@@ -1,12 +1,13 @@
 """Unicode forms. Text is NFC and never NFKC, which would turn `kʷ` into `kw` and `ka³` into `ka3`."""
 
+import re
 import unicodedata
 
 import regex
 
 # What people type for the glottal stop. The ʻokina is left out, since languages that use it use no other form.
 APOSTROPHES = "'’‘ʼꞌꞋ´`"
-_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
+_OTHER_APOSTROPHE = re.compile(f"[{APOSTROPHES[1:]}]")
 _MARKS = regex.compile(r"\p{Mn}")
 
 
@@ -17,7 +18,7 @@ def normalise(text: str) -> str:
 
 def plain(text: str) -> str:
     """The form in which engines see words: lower case, with one kind of apostrophe."""
-    return text.lower().translate(_ONE_APOSTROPHE)
+    return _OTHER_APOSTROPHE.sub("'", text.lower())
 
 
 def without_marks(text: str) -> str:

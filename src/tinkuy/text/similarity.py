@@ -37,6 +37,15 @@ def unit_vectors(counts: csr_array) -> csr_array:
     return diags_array(1 / np.sqrt(weighted.power(2).sum(axis=1) + 1e-9)) @ weighted
 
 
+def similar_pairs(texts: Sequence[str], least: float) -> list[tuple[int, int]]:
+    """Each text with its two most similar others, where their cosine is at least `least`."""
+    vectors = unit_vectors(gram_counts(texts))
+    cosines = (vectors @ vectors.T).toarray()
+    np.fill_diagonal(cosines, 0)
+    closest = np.argsort(-cosines, axis=1, kind="stable")[:, :2]
+    return [(one, int(other)) for one, others in enumerate(closest) for other in others if cosines[one, other] >= least]
+
+
 def nearest(queries: Sequence[str], pool: Sequence[str]) -> list[int]:
     """For each query, the index of the most similar text in the pool."""
     vectors = unit_vectors(gram_counts([*queries, *pool]))

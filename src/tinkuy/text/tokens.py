@@ -1,7 +1,7 @@
 """Text to words and punctuation, and back."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -57,6 +57,14 @@ def tokenise(text: str) -> list[Token]:
 def words_of(text: str) -> list[str]:
     """The plain words and numbers of a text, without its punctuation."""
     return [token.plain for token in tokenise(text) if token.kind <= Kind.LITERAL]
+
+
+def replace_words(text: str, replacement: Callable[[Token], str]) -> str:
+    """Rewrite each word, and leave all else where it is."""
+    chunks = (_tokens_of(chunk) for chunk in text.split())
+    return " ".join(
+        "".join(replacement(token) if token.kind == Kind.WORD else token.text for token in chunk) for chunk in chunks
+    )
 
 
 @lru_cache(maxsize=1 << 10)

@@ -9,6 +9,7 @@ from tinkuy.corpus.pairs import Pair
 from tinkuy.engine import Sentence
 from tinkuy.text.letters import APOSTROPHES, capitalised, starts_upper
 from tinkuy.text.sentences import OPENERS, STOPS, Framed, framed
+from tinkuy.text.spelling import Spelling
 from tinkuy.text.tokens import Kind, tokenise
 
 _SAMPLE = 5000  # pairs are plenty to learn a convention from
@@ -47,15 +48,24 @@ class Conventions:
             {stop: list(seen.most_common(1)[0][0]) for stop, seen in stops.items() if seen.total() > 2},
         )
 
-    def write_words(self, words: list[str], sentence: Sentence, opens_sentence: bool) -> list[str]:
+    def write_words(self, words: list[str], sentence: Sentence, opens_sentence: bool, spelling: Spelling) -> list[str]:
         """Each of an engine's words as the user would write it."""
         tokens = sentence.tokens
         fixed = {word for span in sentence.fixed for word in span.text.split()}
         names = {tokens[place].plain: tokens[place].text for place in sentence.names}
-        written = [
-            word if word in fixed else names.get(word) or self.cased.get(word, word).replace("'", self.apostrophe)
-            for word in words
-        ]
+        copied = {form for token in tokens for form in (token.text, token.text.lower())}
+
+        def write(word: str) -> str:
+            if word in fixed:
+                return word
+            if word in names:
+                return names[word]
+            if word in copied:
+                return self.cased.get(word, word)
+            word = spelling.written(word)
+            return self.cased.get(word, word).replace("'", self.apostrophe)
+
+        written = list(map(write, words))
         if len(tokens) > 1 and tokens[0].text.isupper() and "".join(token.text for token in tokens).isupper():
             return [word if word in fixed else word.upper() for word in written]
         start = _start_of(tokens[0].text)

@@ -11,6 +11,7 @@ from tinkuy.statistical.engine import StatisticalEngine
 from tinkuy.storage.folder import ModelFolder, write_json
 from tinkuy.text.letters import normalise
 from tinkuy.text.sentences import Framed, framed, short_parts, split_sentences
+from tinkuy.text.spelling import Spelling
 from tinkuy.text.tokens import join, tokenise
 from tinkuy.text.vocabulary import Vocabulary
 from tinkuy.translate.consensus import CANDIDATES, Consensus
@@ -34,6 +35,7 @@ class _Part(NamedTuple):
 @dataclass
 class Direction:
     memory: Memory
+    spellings: tuple[Spelling, Spelling]  # of the source and the target
     vocabulary: Vocabulary
     conventions: Conventions
     engines: Sequence[Engine]
@@ -64,15 +66,16 @@ class Direction:
         """The line's parts in order: finished text, or work for the engines."""
         for text in [line] if self.memory.lookup(line) else split_sentences(line):
             if remembered := self.memory.lookup(text.strip()):
-                yield remembered
+                yield self.spellings[1].rewrite(remembered, text)
                 continue
-            for number, tokens in enumerate(short_parts(tokenise(text))):
+            whole = self.spellings[0].read(tokenise(text))
+            for number, tokens in enumerate(short_parts(whole)):
                 frame = framed(tokens)
                 sentence = prepare(frame.tokens, self.vocabulary)
                 if len(sentence.fixed) < len(frame.tokens):
                     yield _Part(frame, sentence, number == 0)
                 else:  # There is nothing to translate.
-                    yield text if tokens == tokenise(text) else join(token.text for token in tokens)
+                    yield text if tokens == whole else join(token.text for token in tokens)
 
     def _winners(self, sentences: list[Sentence], fast: bool) -> Iterator[tuple[Candidates, int]]:
         for start in range(0, len(sentences), 200):  # One line may hold a whole book.
@@ -86,9 +89,9 @@ class Direction:
         sentence, words = part.sentence, candidates.texts[rank].split()
         links = candidates.links(rank) if explain else []
         if not words:  # The source is more use than an empty line.
-            words = [token.plain for token in sentence.tokens]
+            words = [token.text for token in sentence.tokens]
             links = [(place, place) for place in range(len(words))]
-        words = self.conventions.write_words(words, sentence, part.opens_sentence)
+        words = self.conventions.write_words(words, sentence, part.opens_sentence, self.spellings[1])
         if explain:
             draft.links += linked_words(sentence, words, links)
             draft.flags += word_flags(sentence, links, self.vocabulary)
@@ -102,7 +105,7 @@ class Direction:
             engine.save(folder / str(number))
 
     @classmethod
-    def load(cls, model: ModelFolder, folder: str, memory: Memory) -> "Direction":
+    def load(cls, model: ModelFolder, folder: str, memory: Memory, spellings: tuple[Spelling, Spelling]) -> "Direction":
         settings = model.json(f"{folder}/direction.json")
         vocabulary = Vocabulary(**model.json(f"{folder}/vocabulary.json"))
         loaders = [
@@ -110,7 +113,7 @@ class Direction:
         ]
         engines = list(in_parallel(lambda loader: loader[0](model, loader[1], vocabulary), loaders))
         beta = float(settings.pop("beta"))
-        return cls(memory, vocabulary, Conventions(**settings), engines, beta)
+        return cls(memory, spellings, vocabulary, Conventions(**settings), engines, beta)
 
 
 def _batches(lines: Iterable[str]) -> Iterator[list[str]]:

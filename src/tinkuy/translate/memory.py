@@ -3,12 +3,24 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from tinkuy.corpus.pairs import Pair
+from tinkuy.text.letters import plain
+
 
 class Memory:
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         # On a tie the earlier row wins.
         self._exact = {source: target for (source, target), _ in reversed(Counter(pairs).most_common())}
-        self._any_case = {source.lower(): target for source, target in self._exact.items()}
+        self._loose = {_loosely(source): target for source, target in reversed(self._exact.items())}
+
+    @classmethod
+    def of(cls, pairs: Iterable[Pair], flipped: bool = False) -> "Memory":
+        return cls((pair.target, pair.source) if flipped else pair[:2] for pair in pairs if not pair.machine_made)
 
     def lookup(self, text: str) -> str | None:
-        return self._exact.get(text) or self._any_case.get(text.lower())
+        """Case and the typing of apostrophes matter only if the corpus has the sentence both ways."""
+        return self._exact.get(text) or self._loose.get(_loosely(text))
+
+
+def _loosely(text: str) -> str:
+    return plain(text).replace(" ' ", "'")

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from tinkuy.corpus.pairs import Corpus, Pair
-from tinkuy.corpus.splits import hold_out, related_groups, sentence_key
+from tinkuy.corpus.splits import divide, hold_out, related_groups
 from tinkuy.errors import TinkuyError
 
 _FEWEST_PAIRS, _FEWEST_DEV_PAIRS = 20, 4
-_MOST_HELD_OUT, _MOST_TUNED_ON = 500, 1500
+_MOST_HELD_OUT, _MOST_DEV_PAIRS = 500, 4000
 
 
 @dataclass
@@ -15,41 +15,47 @@ class Partition:
     training: list[Pair]
     tuning: list[Pair]
     scoring: list[Pair]
+    withheld: list[Pair]  # the rest of the corpus: the tuning and scoring pairs with their repeats, if there is no dev
+
+    @property
+    def from_dev(self) -> bool:
+        return not self.withheld
 
     def flipped(self) -> "Partition":
-        return Partition(*([pair.flipped() for pair in part] for part in (self.training, self.tuning, self.scoring)))
+        return Partition(*([pair.flipped() for pair in part] for part in vars(self).values()))
 
 
 def partition(corpus: Corpus, dev: Corpus | None, seed: int) -> Partition:
-    """With a dev set, pairs that share a sentence with it are set aside from the corpus."""
-    if dev:
-        keys = {sentence_key(text) for pair in dev.pairs for text in pair[:2]}
-        in_dev = "also in the dev set"
-        corpus.set_aside_where(lambda pair: in_dev if any(sentence_key(text) in keys for text in pair[:2]) else None)
     if (distinct := len({pair[:2] for pair in corpus.pairs})) < _FEWEST_PAIRS:
         raise TinkuyError(
             f"Only {distinct} different pairs can be used ({len(corpus.set_aside)} rows were set aside), which is too "
             "few to train on and score. Bring at least 50; a few thousand give useful drafts."
         )
     if dev:
-        return Partition(corpus.pairs, *_split_dev(dev.pairs))
+        return Partition(corpus.pairs, *_split_dev(dev.pairs), [])
     size = min(distinct // 10, _MOST_HELD_OUT)
-    training, (tuning, scoring) = hold_out(corpus.pairs, [size, size], seed)
+    # An entry in a word list says little about sentences, so sentences are held out where there are enough.
+    sentences = sum(_is_sentence(pair) for pair in corpus.pairs if not pair.machine_made)
+    size, wanted = (min(size, sentences // 5), _is_sentence) if sentences >= 100 else (size, None)
+    training, (tuning, scoring) = hold_out(corpus.pairs, [size, size], seed, wanted)
     if not scoring or len(training) < _FEWEST_PAIRS / 2:
         raise TinkuyError(
             "No pairs can be held out to score on: they are machine-made, or share their sentences or their group "
             "with nearly all the others. Give human translations with --dev, or group by a finer column."
         )
-    return Partition(training, tuning, scoring)
+    kept = set(training)
+    return Partition(training, tuning, scoring, [pair for pair in corpus.pairs if pair not in kept])
+
+
+def _is_sentence(pair: Pair) -> bool:
+    return pair.source.count(" ") + pair.target.count(" ") > 1
 
 
 def _split_dev(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
-    """Neighbouring dev lines often paraphrase each other, so the part to score on is the last quarter."""
+    pairs = pairs[:: len(pairs) // _MOST_DEV_PAIRS + 1]
     groups = related_groups(pairs)
     if len(groups) < _FEWEST_DEV_PAIRS:
         raise TinkuyError(
             f"The dev set has only {len(groups)} different pairs. Give a few hundred, or leave out --dev."
         )
-    cut = len(groups) * 3 // 4
-    tuning, scoring = ([pairs[index] for group in part for index in group] for part in (groups[:cut], groups[cut:]))
-    return tuning[:: len(tuning) // _MOST_TUNED_ON + 1], scoring
+    return divide(pairs, 0.75)

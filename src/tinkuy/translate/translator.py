@@ -9,10 +9,12 @@ from typing import Any
 
 from tinkuy.corpus.files import AnyPath
 from tinkuy.corpus.pairs import Pair
+from tinkuy.corpus.spelling_tables import read_spelling
 from tinkuy.corpus.splits import sentence_key
 from tinkuy.errors import TinkuyError
 from tinkuy.storage.folder import ModelFolder, open_model, write_json
 from tinkuy.text.languages import same_language
+from tinkuy.text.spelling import Rule, Spelling
 from tinkuy.translate.direction import Direction
 from tinkuy.translate.drafts import Draft
 from tinkuy.translate.memory import Memory
@@ -24,7 +26,7 @@ FOLDERS = ("forward", "backward")  # Language codes are the user's own, and may 
 class Translator:
     """Each direction is read from the folder when it is first used. Threads may share a translator."""
 
-    def __init__(self, folder: ModelFolder) -> None:
+    def __init__(self, folder: ModelFolder, spelling: AnyPath | None = None) -> None:
         self._folder = folder
         self._loaded: dict[int, Direction] = {}
         self._lock = Lock()
@@ -34,6 +36,8 @@ class Translator:
             source, target = self.manifest["languages"]
             self.languages: tuple[str, str] = source, target
             self.directions = [(source, target), (target, source)][: len(self.manifest["directions"])]
+            first, second = (Spelling(tuple(Rule(*rule) for rule in rules)) for rules in folder.json("spelling.json"))
+        self._spellings = read_spelling(spelling, self.languages) if spelling else (first, second)
 
     def translate(self, lines: Iterable[str], to: str | None = None, fast: bool = False) -> list[str]:
         """One translation for each line. `to` defaults to the language that was trained with `--to`."""
@@ -54,13 +58,20 @@ class Translator:
         remedy = "Train it again without --one-way." if to == self.languages[0] else "Check the language code."
         raise TinkuyError(f"{self.path} translates {offered}, not to {to}. {remedy}")
 
+    def side_of(self, language: str) -> int:
+        """The language's place in `languages`, and so in each pair."""
+        for side in sorted(range(2), key=lambda side: self.languages[side] != language):
+            if same_language(language, self.languages[side]):
+                return side
+        raise TinkuyError(f"{self.path} knows {' and '.join(self.languages)}, not {language}. Check the language code.")
+
     def direction(self, to: str | None = None) -> Direction:
         number = self.directions.index(self.resolve(to))
         with self._lock, self._folder.reading():
             if number not in self._loaded:
-                human = (pair for pair in self.pairs if not pair.machine_made)
-                memory = Memory((pair[number], pair[1 - number]) for pair in human)
-                self._loaded[number] = Direction.load(self._folder, FOLDERS[number], memory)
+                spellings = self._spellings[number], self._spellings[1 - number]
+                memory = Memory.of(self.pairs, flipped=bool(number))
+                self._loaded[number] = Direction.load(self._folder, FOLDERS[number], memory, spellings)
         return self._loaded[number]
 
     @cached_property
@@ -77,13 +88,14 @@ class Translator:
         return [any(key in trained or _fingerprint(key) in tuned for key in sides) for sides in keys]
 
 
-def load(path: AnyPath) -> Translator:
-    """Open a model that `train` wrote."""
-    return Translator(open_model(path, KIND))
+def load(path: AnyPath, spelling: AnyPath | None = None) -> Translator:
+    """Open a model that `train` wrote. A `spelling` table, or "none", replaces the one that it was trained with."""
+    return Translator(open_model(path, KIND), spelling)
 
 
-def save_pairs(folder: Path, trained: Iterable[Pair], tuned: Iterable[Pair]) -> None:
-    """Tuning pairs are kept only as fingerprints, and files only by their names."""
+def save_shared(folder: Path, trained: Iterable[Pair], tuned: Iterable[Pair], spellings: Iterable[Spelling]) -> None:
+    """What both directions use. Tuning pairs are kept only as fingerprints, and files only by their names."""
+    write_json(folder / "spelling.json", [spelling.rules for spelling in spellings])
     names: dict[str, str] = {}
     rows = [
         (*pair[:2], names.get(pair.file) or names.setdefault(pair.file, Path(pair.file).name), *pair[3:])

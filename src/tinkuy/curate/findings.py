@@ -1,0 +1,45 @@
+"""What the audit reports."""
+
+from dataclasses import dataclass
+
+from tinkuy.corpus.pairs import Pair
+
+SET_ASIDE, REPAIRED, REVIEW = "set aside", "repaired", "review"
+
+REMEDIES = {
+    "unequal files": "Delete the stray line or restore the missing one. A shifted block shows where it is.",
+    "empty": "Fill in the missing text, or delete the row.",
+    "unreadable": "Correct the row as described.",
+    "duplicate": "Nothing is needed: training counts it once, and splits keep the copies together.",
+    "untranslated": "Translate it, or delete it unless it is a name.",
+    "swapped": "Exchange the two cells.",
+    "shifted": "Look for a missing or extra line at the first of these rows, and move one side back into step.",
+    "mismatch": "Read the pair. If one side does not translate the other, correct or delete it.",
+    "other language": "Check its language, variety and spelling. Leave it out, or give --dev so that training weighs it.",
+    "other spelling": "Respell it with --spelling, or give --dev in your spelling so that training respells it.",
+    "look-alike": "Type the letter again with the language's own keyboard.",
+    "apostrophe": "Choose one form. Training reads all alike, and writes the one that dev or the corpus prefers.",
+    "spaced apostrophe": "Remove the spaces, which a tokeniser put there.",
+    "garbled": "Go back to the original file and open it as UTF-8.",
+    "lost letters": "Save the original again as UTF-8. Ignore this if `?` is a letter in this spelling.",
+    "byte-order mark": "Nothing is needed: it is left over from joining files, and is ignored.",
+    "overlap": "Remove it from the corpus, or scores on that set will be too high.",
+    "missing letters": "Add text that has these letters, or map them with --spelling.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    file: str
+    row: int
+    detail: str
+    action: str  # what cleaning does about it
+    remedy: str
+    last_row: int | None = None  # of a block of rows
+    source: str = ""
+    target: str = ""
+
+
+def finding(kind: str, pair: Pair, detail: str, action: str = REVIEW, last_row: int | None = None) -> Finding:
+    return Finding(kind, pair.file, pair.row, detail, action, REMEDIES[kind], last_row, pair.source, pair.target)
