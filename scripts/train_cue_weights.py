@@ -24,6 +24,8 @@ DISGUISED = {"listed": 0.0, "learned": 0.25}
 # Learned markers miss some cues, and a pair without cues looks neutral. This discount, in log-odds, makes the three
 # labels about equally frequent among the predictions for AmericasNLI dev.
 NEUTRAL_DISCOUNT = {"listed": 0.0, "learned": 0.2}
+# Disguised words and uncertain markers both blunt the scores. This factor calibrates them, on the same pairs.
+SHARPENING = {"listed": 1.0, "learned": 1.3}
 
 
 def english_examples(download: bool = False) -> list[Example]:
@@ -54,7 +56,7 @@ def learn(examples: list[Example], kind: str) -> cues.CueWeights:
     typical, start = features.mean(0), np.zeros((features.shape[1] + 1, len(LABELS)))
     weights = softmax.fit(features - typical, labels_of(examples), start, STRENGTH)
     weights[-1, LABELS.index("neutral")] -= NEUTRAL_DISCOUNT[kind]
-    return cues.CueWeights(typical, weights)
+    return cues.CueWeights(typical, SHARPENING[kind] * weights)
 
 
 def as_json(typical: np.ndarray, weights: np.ndarray) -> str:

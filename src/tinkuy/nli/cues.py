@@ -35,6 +35,12 @@ _CONTRASTS = (
     "the same number",
     "a new name",
     "the same name",
+    "negation in the nearest clause of the premise",
+    "negation there and in the hypothesis",
+    "a premise of several clauses",
+    "a hypothesis of several clauses",
+    "a question as the premise",
+    "a question as the hypothesis",
 )
 
 
@@ -110,6 +116,7 @@ class Cues:
             self._contrasts(found[premises], found[hypotheses], covered[:, 0]),
             mentions.numbers(bags, self.markers.cues, found, premises, hypotheses),
             np.reshape([mentions.names(example) for example in examples], (-1, 2)),
+            self._clauses(examples, [bags.sentences[at] for at in hypotheses], found[hypotheses]),
             *(weighted[premises], weighted[hypotheses], weighted[premises] * weighted[hypotheses]),
         )
         return (np.hstack(columns) - self.typical).round(9)
@@ -144,6 +151,18 @@ class Cues:
         alike = np.minimum((premise * hypothesis)[:, one + other].sum(1), 1)
         new = added[:, one + other].max(1, initial=0)
         return np.column_stack([negated * covered, opposed, opposed * negated, alike, new])
+
+    def _clauses(self, examples: Sequence[Example], hypotheses: list[Sequence[str]], found: np.ndarray) -> np.ndarray:
+        clauses = {text: mentions.clauses_of(text) for text in {example.premise for example in examples}}
+        pairs = zip(examples, hypotheses, strict=True)
+        nearest = Bags([mentions.nearest_clause(clauses[example.premise], words) for example, words in pairs])
+        negation = self.markers.cues.index(NEGATION)
+        negated = self.markers.detect(nearest)[:, negation]
+        marks = [
+            (np.log(len(clauses[premise])), "," in hypothesis, "?" in premise, "?" in hypothesis)
+            for premise, hypothesis, *_ in examples
+        ]
+        return np.column_stack([negated, negated * found[:, negation], np.reshape(marks, (-1, 4))])
 
 
 def _sample(pairs: Sequence[Pair]) -> tuple[Bags, Bags]:

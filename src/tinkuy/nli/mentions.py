@@ -1,9 +1,10 @@
-"""Numbers, names and wording that a hypothesis brings in, or shares with its premise."""
+"""Numbers, names, clauses and wording that a hypothesis brings in, or shares with its premise."""
 
 import zlib
 from collections.abc import Sequence
 
 import numpy as np
+import regex
 
 from tinkuy.nli.bags import Bags, bare_words, ngrams_of
 from tinkuy.nli.examples import Example
@@ -11,6 +12,7 @@ from tinkuy.text.letters import starts_upper
 
 _NAME_STEM = 4
 _BUCKETS = 2048
+_CLAUSE_END = regex.compile(r"[,;:.?!،؛؟।።፣。，]")
 
 
 def numbers(bags: Bags, cues: list[str], found: np.ndarray, premises: np.ndarray, hypotheses: np.ndarray) -> np.ndarray:
@@ -43,6 +45,23 @@ def names(example: Example) -> tuple[bool, bool]:
     stems = [word[:_NAME_STEM] for name in capitalised for word in bare_words(name) if len(word) > 2]
     premise = " ".join(bare_words(example.premise)) if stems else ""
     return any(stem not in premise for stem in stems), any(stem in premise for stem in stems)
+
+
+def clauses_of(text: str) -> list[list[str]]:
+    return [words for clause in _CLAUSE_END.split(text) if (words := bare_words(clause))] or [[]]
+
+
+def nearest_clause(clauses: list[list[str]], hypothesis: Sequence[str]) -> list[str]:
+    """The clause that the hypothesis is about. A negation elsewhere in a long premise says little."""
+    if len(clauses) == 1:
+        return clauses[0]
+    wanted = _runs_of_letters(hypothesis)
+    return max(clauses, key=lambda clause: len(_runs_of_letters(clause) & wanted))
+
+
+def _runs_of_letters(words: Sequence[str]) -> set[str]:
+    letters = "".join(words)
+    return {letters[at : at + 4] for at in range(len(letters) - 3)}
 
 
 def new_ngrams(examples: Sequence[Example]) -> np.ndarray:
