@@ -31,7 +31,8 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compile a part of a kernel, which Python cannot call."""
-    return cast(Function, numba.njit(**_OPTIONS | {"no_cpython_wrapper": True, "forceinline": True})(function))
+    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 @step

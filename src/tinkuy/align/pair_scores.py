@@ -43,7 +43,7 @@ def score_pairs(sources: Sequence[str], targets: Sequence[str], partners: Sequen
         for score, partner in zip(scores, partners, strict=True):
             sides, evidence = (source.sentences.take(rows), target.sentences.take(partner[rows])), np.zeros(len(rows))
             _add_evidence(*sides, forth, evidence)
-            _add_evidence(*reversed(sides), back, evidence)
+            _add_evidence(sides[1], sides[0], back, evidence)
             score[rows] += evidence / 2
     return scores
 

@@ -12,6 +12,7 @@ from tinkuy.errors import TinkuyError
 Records = list[list[str]]
 
 _SAMPLE_LINES = 500
+_CELL_WITH_DOUBLED_QUOTE = re.compile(r'(?:^|\t)"[^"\t\n]*""', re.MULTILINE)
 _QUOTE_IN_UNQUOTED_CELL = re.compile(r'(?:^|\t) *[^"\t\n ][^"\t\n]*"', re.MULTILINE)
 
 
@@ -60,10 +61,11 @@ def _parse_tabs(text: str, path: Path) -> Records:
         return plain
     if _evenness(quoted) != _evenness(plain):
         return max(quoted, plain, key=_evenness)
+    if _CELL_WITH_DOUBLED_QUOTE.search(text):
+        return quoted
     if any("\t" in cell for record in quoted for cell in record):  # A stray quote has swallowed the next rows.
         return plain
-    spreadsheet_signs = '""' in text or len(quoted) < len(plain)
-    return quoted if spreadsheet_signs or not _QUOTE_IN_UNQUOTED_CELL.search(text) else plain
+    return plain if len(quoted) == len(plain) and _QUOTE_IN_UNQUOTED_CELL.search(text) else quoted
 
 
 def _parse_quoted(text: str, delimiter: str, path: Path) -> Records:

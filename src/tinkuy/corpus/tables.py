@@ -59,7 +59,10 @@ def _read_workbook(path: Path) -> list[Table]:
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in book.sheet_names
+            }
     except (CalamineError, OSError) as error:
         raise TinkuyError(
             f"{path} cannot be opened as a spreadsheet ({error}). Open it and save it again, without a password."

@@ -15,7 +15,7 @@ REMEDIES = {
     "swapped": "Exchange the two cells.",
     "shifted": "Look for a missing or extra line at the first of these rows, and move one side back into step.",
     "mismatch": "Read the pair. If one side does not translate the other, correct or delete it.",
-    "other language": "Check its language, variety and spelling. Leave it out, or give --dev so that training weighs it.",
+    "other language": "Check its language and spelling. Leave it out, or give --dev so that training weighs it.",
     "other spelling": "Respell it with --spelling, or give --dev in your spelling so that training respells it.",
     "look-alike": "Type the letter again with the language's own keyboard.",
     "apostrophe": "Choose one form. Training reads all alike, and writes the one that dev or the corpus prefers.",

@@ -37,7 +37,7 @@ def unswap(pairs: Sequence[Pair], languages: tuple[str, str]) -> tuple[list[Pair
             for index in indices:
                 turned[index] = pairs[index].flipped()
         facing = facing or _Facing([turned[index] for index in indices])
-    for index in np.flatnonzero(_Facing(turned).evidence(turned) < -_SURE) if turned else ():
+    for index in np.flatnonzero(_Facing(turned).evidence(turned) < -_SURE).tolist() if turned else ():
         findings.append(finding("swapped", turned[index], "each cell is in the other's language", REPAIRED))
         turned[index] = turned[index].flipped()
     return turned, findings

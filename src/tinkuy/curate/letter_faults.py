@@ -40,7 +40,8 @@ _MIXED_WORD = regex.compile(r"\b(?=\w*\p{Latin})\w*[\p{Cyrillic}\p{Greek}]\w*")
 _NOT_LATIN = regex.compile(r"[\p{Cyrillic}\p{Greek}]")
 _SPACED_APOSTROPHE = regex.compile(r"(?<=[\p{L}\p{M}]) (['’]) (?=\p{Ll})")
 _INNER_APOSTROPHE = regex.compile(rf"(?<=[\p{{L}}\p{{M}}])[{APOSTROPHES}](?=\p{{L}})")
-_LOST = regex.compile(r"[\p{L}\p{M}]+\?+\p{Ll}+|(?<=^|\s)\?+\p{Ll}{2,}|\S*\ufffd\S*")
+# A question mark inside a word, opening one, or ending one in mid-sentence with no question open.
+_LOST = regex.compile(r"\b\w+\?+\p{Ll}+|(?<!\S)\?+\p{Ll}{2,}|\b\w+\?(?= \p{Ll}|\.(?!\.)|,)(?<!¿[^?]*\?)|\ufffd\w*")
 
 
 def repair_letters(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Finding]]:
@@ -53,7 +54,8 @@ def repair_letters(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Finding]]:
                 for index, old, new in zip(indices, texts, choose(texts), strict=True):
                     if new and new != old:
                         findings.append(finding(kind, repaired[index], _first_change(old, new), REPAIRED))
-                        repaired[index] = repaired[index]._replace(**{side: new})
+                        pair = repaired[index]
+                        repaired[index] = pair._replace(source=new) if side == "source" else pair._replace(target=new)
     return repaired, findings
 
 
@@ -82,7 +84,8 @@ def _in_one_script(texts: list[str]) -> list[str]:
     joined = "".join(texts)
     if not _NOT_LATIN.search(joined):
         return texts
-    counts, table = Counter(joined), {}
+    counts = Counter(joined)
+    table: dict[int, str] = {}
     for twins in _TWINS:
         usual = max(twins, key=lambda letter: counts[letter] + counts[letter.lower()])
         table |= {ord(twin): usual for twin in twins if 5 * counts[twin] < counts[usual] + counts[usual.lower()]}
@@ -108,8 +111,8 @@ _REPAIRS = {"garbled": _ungarbled, "look-alike": _in_one_script, "spaced apostro
 
 def lost_letters(pairs: Sequence[Pair]) -> Iterator[Finding]:
     for pair in pairs:
-        words = (word for text in pair[:2] if "?" in text or "\ufffd" in text for word in text.split())
-        if lost := next((word for word in words if "/" not in word and _LOST.search(word)), None):
+        texts = (text for text in pair[:2] if ("?" in text or "\ufffd" in text) and "://" not in text)
+        if lost := next((match[0] for text in texts if (match := _LOST.search(text))), None):
             yield finding("lost letters", pair, f"a letter seems to be lost in {lost!r}")
 
 

@@ -13,6 +13,7 @@ PairScorer = Callable[[Sequence[str], Sequence[str], Sequence[np.ndarray]], list
 
 _FEWEST_PAIRS = 100
 _SWITCH = 12.0  # nats that a block must gain at each of its ends
+_LIKELIER_STRANGERS = -1.5  # nats
 _MOST_PER_ROW = 4.0  # so that one long row cannot make a block
 
 
@@ -32,13 +33,13 @@ def pairing_faults(pairs: Sequence[Pair], scorer: PairScorer) -> Iterator[Findin
                 in_block[block] = True
                 detail = f"in these {len(block):,} rows the translation stands one row {('below', 'above')[shift - 1]}"
                 yield finding("shifted", pairs[block[0]], detail, SET_ASIDE, pairs[block[-1]].row)
-    for index in np.flatnonzero(mismatched(scores[:, 0], strangers) & ~in_block):
+    for index in np.flatnonzero(mismatched(scores[:, 0], strangers) & ~in_block).tolist():
         yield finding("mismatch", pairs[index], f"the two sides have little in common (score {scores[index, 0]:.1f})")
 
 
 def mismatched(scores: np.ndarray, strangers: np.ndarray) -> np.ndarray:
-    """Pairs that score as badly as most randomly matched ones do, and far below the corpus's own."""
-    return scores < min(np.percentile(strangers, 75), -2.5)
+    """Pairs that score as badly as most randomly matched ones do, and that are likelier strangers than a pair."""
+    return scores < min(np.percentile(strangers, 75), _LIKELIER_STRANGERS)
 
 
 def _best_shifts(scores: np.ndarray) -> list[int]:

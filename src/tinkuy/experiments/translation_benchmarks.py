@@ -15,7 +15,7 @@ from tinkuy.corpus.reader import read_corpus
 from tinkuy.corpus.splits import divide
 from tinkuy.corpus.writer import write_table
 from tinkuy.errors import TinkuyError
-from tinkuy.experiments.americasnlp import LANGUAGES, Task, task
+from tinkuy.experiments.americasnlp import LANGUAGES, TESTED, Task, task, with_premises
 from tinkuy.experiments.published import Published, published_scores
 from tinkuy.metrics.translation import METRICS, Scorer, Scores
 from tinkuy.progress import Progress, quiet
@@ -92,25 +92,24 @@ class Settings:
     split: str = "test"
     one_way: bool = False
     seed: int = 0
+    download: bool = False
     models: AnyPath | None = None  # a folder that keeps the models, and from which a later run takes them
     progress: Progress = quiet
 
 
-def americasnlp(
-    languages: Sequence[str] | None = None, data: str = "all", download: bool = False, **settings: Any
-) -> TranslationBenchmark:
+def americasnlp(languages: Sequence[str] | None = None, data: str = "all", **settings: Any) -> TranslationBenchmark:
     """Spanish to and from eleven languages. `data` is "base", or "all" for the further sources too."""
     options = Settings(**settings)
-    tasks = {name: task(name, data == "all", download, options.progress) for name in languages or LANGUAGES}
+    tasks = {name: task(name, data == "all", options.download, options.progress) for name in languages or LANGUAGES}
     results = [result for name, files in tasks.items() for result in _run(files, "es", name, options)]
     return TranslationBenchmark(results, published_scores("americasnlp"))
 
 
-def menyo(download: bool = False, **settings: Any) -> TranslationBenchmark:
+def menyo(**settings: Any) -> TranslationBenchmark:
     """English to and from Yorùbá (Adelani et al. 2021)."""
     options = Settings(**settings)
     names = (f"uds-lsv/menyo-20k_MT/data/{split}.tsv" for split in ("train", "dev", "test"))
-    training, dev, test = (Source(fetch(name, download, options.progress)) for name in names)
+    training, dev, test = (Source(fetch(name, options.download, options.progress)) for name in names)
     return TranslationBenchmark(_run(Task([training], [], dev, test), "en", "yo", options), published_scores("menyo"))
 
 
@@ -166,7 +165,8 @@ def dev_halves(
     files: Task, source: str, target: str, folder: Path, options: Settings
 ) -> Iterator[tuple[Translator, list[Pair]]]:
     """Each half of dev, with a model that was tuned on the other half."""
-    halves = divide(read_corpus(files.dev, source, target).pairs, 0.5)
+    dev = read_corpus(files.dev, source, target).pairs
+    halves = divide(with_premises(dev, options.download, options.progress) if target in TESTED else dev, 0.5)
     for number, (scored, tuned) in enumerate([halves, halves[::-1]], 1):
         with TemporaryDirectory() as scratch:
             write_table(table := Path(scratch, "dev.jsonl"), [(source, target), *(pair[:2] for pair in tuned)])

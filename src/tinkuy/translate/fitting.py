@@ -64,7 +64,7 @@ class Fitter:
         return self._tuned(Fitted(untuned, [], factors), makers, tuning, again=False)
 
     def tune_further(self, fitted: Fitted, tuning: Sequence[Pair]) -> Fitted:
-        return self._tuned(fitted, [lambda engine=engine: engine for engine in fitted.engines], tuning, again=True)  # type: ignore[misc]
+        return self._tuned(fitted, [lambda engine=engine: engine for engine in fitted.engines], tuning, again=True)
 
     def refit(self, fitted: Fitted, material: Material) -> Fitted:
         """Train on more material, and keep the tuned settings."""
