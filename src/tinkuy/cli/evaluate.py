@@ -14,6 +14,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_columns_option(parser)
     parser.add_argument("--fast", action="store_true", help="translate with one system instead of a consensus")
     parser.add_argument("--keep-seen", action="store_true", help="also score pairs that a model trained or tuned on")
+    parser.add_argument("--glossary", metavar="TABLE", help="terms that models follow, counted in every output")
+    parser.add_argument("--challenge", metavar="CORPUS", help="a second, harder test set, scored apart")
+    parser.add_argument(
+        "--challenge-output", action="append", default=[], metavar="FILE", help="its lines, for a SYSTEM that is a file"
+    )
     parser.add_argument("--report", metavar="FILE.html", help="write a page with the scores and examples")
     add_json_option(parser)
 
@@ -29,12 +34,19 @@ def run(arguments: argparse.Namespace) -> None:
         target=arguments.target,
         fast=arguments.fast,
         keep_seen=arguments.keep_seen,
+        glossary=arguments.glossary,
+        challenge=arguments.challenge and Source(arguments.challenge, columns=arguments.columns),
+        challenge_outputs=arguments.challenge_output,
         report=arguments.report,
         progress=say,
     )
     if arguments.json:
         print_json(evaluation)
         return
-    print(f"{evaluation.source} to {evaluation.target}, on {evaluation.sentences:,} pairs\n")
+    print(evaluation.title, end="\n\n")
     print_table(evaluation.rows())
     print("", *evaluation.footnotes(), sep="\n")
+    if challenge := evaluation.challenge:
+        print(f"\nChallenge set: {challenge.title}\n")
+        print_table(challenge.rows())
+        print("", *challenge.notes, sep="\n")

@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> None:
     for name, value in manifest.items():
         if name not in ("files", "directions") and value != []:
             for number, line in enumerate(_lines(value)):
-                print(f"{'' if number else name:<12} {line}")
+                print(f"{'' if number else name.replace('_', ' '):<12} {line}")
     for verdict in manifest.get("directions", ()):
         score = verdict["scores"]["metrics"]["chrF++"]
         print(
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
             f"[{score['low']:.1f}, {score['high']:.1f}] on {verdict['sentences']} held-out pairs"
         )
         print(f"  {verdict['good_for']}")
-    if "pairs.json" in manifest["files"]:
+    if any(name.rpartition("/")[2] == "pairs.json" for name in manifest["files"]):  # An NLI model may hold one.
         print("\nThis model contains its corpus. Share it only with people who may have that text.")
 
 

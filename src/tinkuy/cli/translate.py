@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="the file to write")
     parser.add_argument("--column", help="the table's column to translate, by heading or number")
     parser.add_argument("--spelling", metavar="TABLE", help="read and write another spelling: a file, a name, or none")
+    parser.add_argument("--glossary", metavar="TABLE", help="terms to follow: a file, a shipped name, or none")
     parser.add_argument("--fast", action="store_true", help="use one system instead of a consensus")
     parser.add_argument("--explain", action="store_true", help="add word links and flags, after tabs")
     parser.add_argument("--json", action="store_true", help="print each line's draft, links and flags as JSON")
@@ -34,7 +35,8 @@ def run(arguments: argparse.Namespace) -> None:
     from tinkuy.translate.files import translate_table
     from tinkuy.translate.translator import load
 
-    translator, options = load(arguments.model, arguments.spelling), {"to": arguments.to, "fast": arguments.fast}
+    translator = load(arguments.model, arguments.spelling, arguments.glossary)
+    options = {"to": arguments.to, "fast": arguments.fast}
     translator.resolve(arguments.to)
     if is_table(arguments.file) or arguments.column:
         say(

@@ -116,7 +116,8 @@ def _add_rows(corpus: Corpus, source: Source, layout: Layout) -> None:
     if not layout.headings and not source.columns:
         taken = f"column {first + 1} as {corpus.languages[0]} and column {second + 1} as {corpus.languages[1]}"
         corpus.notes.append(f"{name} has no header: reading {taken}. If that is wrong, use --columns.")
-    group = _group_column(layout, source.group) if source.group else None
+    concept = next(iter(best_columns(layout.headings, named("concept_group"))), None)  # as `tinkuy review` exports it
+    group = _group_column(layout, source.group) if source.group else concept
     machine_made = best_columns(layout.headings, named("machine_made"))
     titles = layout.table.rows[: max(layout.first - 1, 0)]
     corpus.set_aside += [SetAside(name, row.number, ABOVE_HEADER) for row in titles if not row.is_blank()]

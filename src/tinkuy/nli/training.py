@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from tinkuy.corpus.credits import Credits, credits_in
 from tinkuy.corpus.files import AnyPath, sha256_of
 from tinkuy.errors import TinkuyError
 from tinkuy.nli import routes
@@ -84,6 +85,8 @@ def train_nli(
 
     model.manifest = {"kind": KIND, "method": method, "languages": [languages.new] * bool(languages.new), "seed": seed}
     model.manifest |= {"data": data, "examples": len(labelled), "respelled": model.respeller is not None}
+    inherited = Credits.from_manifest(bridge.manifest if bridge else {})
+    model.manifest |= (credits_in(examples, dev, source_examples) | inherited).for_manifest()
     if bridge:
         model.manifest["translator"] = {key: bridge.manifest.get(key) for key in ("languages", "pairs", "terms")}
     if base:

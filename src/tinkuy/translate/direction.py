@@ -1,27 +1,33 @@
-"""Translation one way: memory, then engines, then consensus, then the user's conventions and flags."""
+"""Translation one way: corrections, memory, glossary, engines and their consensus, conventions, flags."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tinkuy.engine import Candidates, Engine, Sentence
+from tinkuy.engine import Engine, Fixed, Sentence
 from tinkuy.kernels import CORES, in_parallel
+from tinkuy.neural.engine import NeuralEngine
 from tinkuy.statistical.engine import StatisticalEngine
 from tinkuy.storage.folder import ModelFolder, write_json
-from tinkuy.text.letters import normalise
-from tinkuy.text.sentences import Framed, framed, short_parts, split_sentences
+from tinkuy.text.letters import capitalised, normalise, starts_upper
+from tinkuy.text.sentences import Framed, framed, short_parts, split_sentences, stop_of
 from tinkuy.text.spelling import Spelling
-from tinkuy.text.tokens import join, tokenise
+from tinkuy.text.tokens import Token, join, tokenise
 from tinkuy.text.vocabulary import Vocabulary
-from tinkuy.translate.consensus import CANDIDATES, Consensus
+from tinkuy.translate.choices import Choice, choose
 from tinkuy.translate.conventions import Conventions
-from tinkuy.translate.drafts import Draft, linked_words, number_flags, word_flags
+from tinkuy.translate.drafts import Draft, Flag, linked_words, number_flags, word_flags
+from tinkuy.translate.glossary import SLOT
+from tinkuy.translate.matching import Glossary, Match
 from tinkuy.translate.memory import Memory
 from tinkuy.translate.preparation import prepare
 
 _BATCH_LETTERS = 6000
-_ENGINE_KINDS = {StatisticalEngine.kind: StatisticalEngine.load}
+_ENGINE_KINDS: dict[str, Callable[[ModelFolder, str, Vocabulary], Engine]] = {
+    StatisticalEngine.kind: StatisticalEngine.load,
+    NeuralEngine.kind: NeuralEngine.load,
+}
 
 
 class _Part(NamedTuple):
@@ -30,6 +36,7 @@ class _Part(NamedTuple):
     frame: Framed
     sentence: Sentence
     opens_sentence: bool
+    terms: list[Fixed]  # the spans that the glossary settled
 
 
 @dataclass
@@ -40,61 +47,107 @@ class Direction:
     conventions: Conventions
     engines: Sequence[Engine]
     beta: float = 1.0  # the consensus's
+    corrections: Memory = field(default_factory=lambda: Memory(()))
+    glossary: Glossary = field(default_factory=Glossary)
 
-    def drafts(self, lines: Sequence[str], fast: bool = False, explain: bool = False) -> list[Draft]:
+    def drafts(self, lines: Sequence[str], fast: bool = False, explain: bool = False, others: int = 0) -> list[Draft]:
+        """`others` is the most alternatives that a draft may bring."""
         batches = list(_batches(lines))
         if len(batches) == 1:
-            return self._draft_batch(batches[0], fast, explain)
-        done = in_parallel(lambda batch: self._draft_batch(batch, fast, explain), batches, CORES)
+            return self._draft_batch(batches[0], fast, explain, others)
+        done = in_parallel(lambda batch: self._draft_batch(batch, fast, explain, others), batches, CORES)
         return [draft for batch in done for draft in batch]
 
-    def _draft_batch(self, lines: Sequence[str], fast: bool, explain: bool) -> list[Draft]:
+    def _draft_batch(self, lines: Sequence[str], fast: bool, explain: bool, others: int) -> list[Draft]:
         drafts = [Draft(normalise(line)) for line in lines]
-        plans = [list(self._plan(draft.source)) for draft in drafts]
-        winners = self._winners([part.sentence for plan in plans for part in plan if isinstance(part, _Part)], fast)
+        plans = [list(self._plan(draft.source, fast)) for draft in drafts]
+        sentences = [part.sentence for plan in plans for part in plan if isinstance(part, _Part)]
+        choices = choose(self.engines[:1] if fast else self.engines, self.beta, sentences, others)
         for draft, plan in zip(drafts, plans, strict=True):
-            texts = [
-                part if isinstance(part, str) else self._write(part, *next(winners), draft, explain) for part in plan
+            versions = [
+                [part] if isinstance(part, str) else self._versions(part, next(choices), draft if explain else None)
+                for part in plan
             ]
-            draft.text = normalise(" ".join(texts))
-            draft.from_memory = bool(self.memory.lookup(draft.source))
+            draft.text = normalise(" ".join(texts[0] for texts in versions))
+            draft.corrected = bool(self.corrections.lookup(draft.source))
+            draft.from_memory = not draft.corrected and bool(self._from_corpus(draft.source))
+            if others:
+                draft.alternatives = _other_lines(versions, draft.text)[:others]
             if explain:
                 draft.flags += number_flags(draft.source, draft.text)
+                self._note_glossary(draft)
         return drafts
 
-    def _plan(self, line: str) -> Iterator[str | _Part]:
+    def _plan(self, line: str, fast: bool) -> Iterator[str | _Part]:
         """The line's parts in order: finished text, or work for the engines."""
-        for text in [line] if self.memory.lookup(line) else split_sentences(line):
-            if remembered := self.memory.lookup(text.strip()):
+        sentences = split_sentences(line)
+        has_correction = len(sentences) > 1 and any(self.corrections.lookup(text.strip()) for text in sentences)
+        known_whole = self.corrections.lookup(line) or (self._from_corpus(line) and not has_correction)
+        for text in [line] if known_whole else sentences:
+            if corrected := self.corrections.lookup(text.strip()):
+                yield corrected
+            elif remembered := self._from_corpus(text.strip()):
                 yield self.spellings[1].rewrite(remembered, text)
-                continue
-            whole = self.spellings[0].read(tokenise(text))
-            for number, tokens in enumerate(short_parts(whole)):
-                frame = framed(tokens)
-                sentence = prepare(frame.tokens, self.vocabulary)
-                if len(sentence.fixed) < len(frame.tokens):
-                    yield _Part(frame, sentence, number == 0)
-                else:  # There is nothing to translate.
-                    yield text if tokens == whole else join(token.text for token in tokens)
-
-    def _winners(self, sentences: list[Sentence], fast: bool) -> Iterator[tuple[Candidates, int]]:
-        for start in range(0, len(sentences), 200):  # One line may hold a whole book.
-            some = sentences[start : start + 200]
-            if fast or len(self.engines) == 1:
-                yield from ((candidates, 0) for candidates in self.engines[0].translate(some))
             else:
-                yield from Consensus([engine.translate(some, CANDIDATES) for engine in self.engines]).choose(self.beta)
+                whole = self.spellings[0].read(tokenise(text))
+                for number, tokens in enumerate(short_parts(whole)):
+                    part = self._part(framed(tokens), number == 0, fast)
+                    if part.terms or len(part.sentence.fixed) < len(part.frame.tokens):
+                        yield part
+                    else:  # There is nothing to translate.
+                        yield text if tokens == whole else join(token.text for token in tokens)
 
-    def _write(self, part: _Part, candidates: Candidates, rank: int, draft: Draft, explain: bool) -> str:
+    def _from_corpus(self, text: str) -> str | None:
+        """A person's whole sentence is better than a draft around a term, so only an entry for all of it wins."""
+        remembered = self.memory.lookup(text)
+        if remembered and self.glossary:
+            tokens = framed(tokenise(text)).tokens
+            if any(match[:2] == (0, len(tokens)) and not match.slots for match in self.glossary.find(tokens)):
+                return None
+        return remembered
+
+    def _part(self, frame: Framed, opens_sentence: bool, fast: bool) -> _Part:
+        matches = self.glossary.find(frame.tokens) if self.glossary else []
+        terms = [Fixed(match.start, match.end, self._filled(match, frame.tokens, fast)) for match in matches]
+        sentence = prepare(frame.tokens, self.vocabulary, terms)._replace(stop=stop_of(frame))
+        return _Part(frame, sentence, opens_sentence, terms)
+
+    def _filled(self, match: Match, tokens: list[Token], fast: bool) -> str:
+        """The entry's translation, with the words in each slot translated by themselves."""
+
+        def translated(slot: str) -> str:
+            part = self._part(Framed([], tokens[slice(*match.slots[slot])], []), False, fast)
+            (choices,) = choose(self.engines[:1] if fast else self.engines, self.beta, [part.sentence])
+            return self._write(part, choices[0], None)
+
+        return SLOT.sub(lambda slot: translated(slot[0]), match.entry.target)
+
+    def _note_glossary(self, draft: Draft) -> None:
+        for entry, kept in self.glossary.kept_in(draft.source, draft.text) if self.glossary else ():
+            if kept:
+                draft.from_glossary.append(entry.source)
+            elif not draft.corrected:
+                draft.flags.append(Flag("glossary", f"{entry.source} → {entry.target}"))
+
+    def _versions(self, part: _Part, choices: list[Choice], explained: Draft | None) -> list[str]:
+        return [self._write(part, choice, None if place else explained) for place, choice in enumerate(choices)]
+
+    def _write(self, part: _Part, choice: Choice, explained: Draft | None) -> str:
+        """The choice as the user would write it. Its links and flags are added to `explained`."""
+        candidates, rank = choice
         sentence, words = part.sentence, candidates.texts[rank].split()
-        links = candidates.links(rank) if explain else []
+        links = candidates.links(rank) if explained else []
         if not words:  # The source is more use than an empty line.
             words = [token.text for token in sentence.tokens]
             links = [(place, place) for place in range(len(words))]
         words = self.conventions.write_words(words, sentence, part.opens_sentence, self.spellings[1])
-        if explain:
-            draft.links += linked_words(sentence, words, links)
-            draft.flags += word_flags(sentence, links, self.vocabulary)
+        opens_with_term = words[0].islower() and any(term.text.split()[0] == words[0] for term in part.terms)
+        if opens_with_term and part.opens_sentence and starts_upper(sentence.tokens[0].text):
+            words[0] = capitalised(words[0])
+        if explained:
+            explained.links += linked_words(sentence, words, links)
+            explained.flags += word_flags(sentence, links, self.vocabulary, part.terms)
+            explained.flags += [Flag("repetition", "cut short")] * candidates.looped
         return join(self.conventions.frame(part.frame, words))
 
     def save(self, folder: Path) -> None:
@@ -114,6 +167,13 @@ class Direction:
         engines = list(in_parallel(lambda loader: loader[0](model, loader[1], vocabulary), loaders))
         beta = float(settings.pop("beta"))
         return cls(memory, spellings, vocabulary, Conventions(**settings), engines, beta)
+
+
+def _other_lines(versions: list[list[str]], best: str) -> list[str]:
+    """Line N takes each part's version N, or its best if it has fewer. Case alone makes no alternative."""
+    ranks = range(max(map(len, versions), default=0))
+    lines = (normalise(" ".join(texts[rank if rank < len(texts) else 0] for texts in versions)) for rank in ranks)
+    return list({line.lower(): line for line in lines if line.lower() != best.lower()}.values())
 
 
 def _batches(lines: Iterable[str]) -> Iterator[list[str]]:

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 
 import regex
 
-from tinkuy.engine import Link, Sentence
+from tinkuy.engine import Fixed, Link, Sentence
 from tinkuy.text.tokens import Kind
 from tinkuy.text.vocabulary import Vocabulary
+from tinkuy.translate.preparation import places_in
 
 _DIGITS = regex.compile(r"(?<![\p{L}\p{M}\d])\d+")  # Digits after a letter mark tone in some spellings.
 
 
 @dataclass(frozen=True)
 class Flag:
-    kind: str  # "unknown", "dropped" or "number"
+    kind: str  # "unknown", "dropped", "number", "repetition", or "glossary" for an entry that was not followed
     text: str
 
 
@@ -26,13 +27,16 @@ class Draft:
     from_memory: bool = False
     links: list[tuple[str, str]] = field(default_factory=list)  # source words, and the target words they gave
     flags: list[Flag] = field(default_factory=list)
+    corrected: bool = False  # The whole line is a speaker's correction.
+    from_glossary: list[str] = field(default_factory=list)  # the entries that were followed
+    alternatives: list[str] = field(default_factory=list)
 
     def describe_flags(self) -> str:
         by_kind: dict[str, list[str]] = {}
         for flag in dict.fromkeys(self.flags):
             by_kind.setdefault(flag.kind, []).append(flag.text)
         notes = [f"{kind}: {', '.join(texts)}" for kind, texts in by_kind.items()]
-        return "; ".join(["from the corpus"] * self.from_memory + notes)
+        return "; ".join(["corrected by a speaker"] * self.corrected + ["from the corpus"] * self.from_memory + notes)
 
 
 def linked_words(sentence: Sentence, words: Sequence[str], links: Sequence[Link]) -> list[tuple[str, str]]:
@@ -46,8 +50,9 @@ def linked_words(sentence: Sentence, words: Sequence[str], links: Sequence[Link]
     return [(" ".join(sources), " ".join(words[at] for at in targets)) for targets, sources in sources_of.items()]
 
 
-def word_flags(sentence: Sentence, links: Sequence[Link], vocabulary: Vocabulary) -> list[Flag]:
-    words = [(place, token) for place, token in enumerate(sentence.tokens) if token.kind == Kind.WORD]
+def word_flags(sentence: Sentence, links: Sequence[Link], vocabulary: Vocabulary, terms: Sequence[Fixed]) -> list[Flag]:
+    settled = places_in(terms)
+    words = [(at, token) for at, token in enumerate(sentence.tokens) if token.kind == Kind.WORD and at not in settled]
     linked = {source for source, _ in links}
     unknown = [Flag("unknown", token.text) for _, token in words if token.plain not in vocabulary.seen]
     return unknown + [Flag("dropped", token.text) for place, token in words if links and place not in linked]

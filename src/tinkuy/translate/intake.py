@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tinkuy.corpus.credits import credits_in
 from tinkuy.corpus.files import AnyPath, sha256_of
 from tinkuy.corpus.pairs import Corpus, Pair, SetAside
 from tinkuy.corpus.reader import Sources, read_corpus, read_texts
@@ -13,6 +14,7 @@ from tinkuy.curate.cleaning import repair, set_aside_overlap, set_aside_untransl
 from tinkuy.progress import Progress
 from tinkuy.text.sentences import split_sentences
 from tinkuy.translate.partition import Partition, partition
+from tinkuy.translate.speakers import SpeakersWork
 
 
 @dataclass
@@ -21,6 +23,7 @@ class Intake:
     dev: Corpus | None
     mono: Corpus  # of pairs that have one side
     parts: Partition
+    speakers: SpeakersWork | None = None
 
     @property
     def set_aside(self) -> list[SetAside]:
@@ -29,10 +32,14 @@ class Intake:
     def description(self) -> dict[str, Any]:
         """For the manifest. Folder names can be private, so files go by their own names."""
         read = {"data": self.corpus, "dev": self.dev, "mono": self.mono}
-        return {"pairs": len(self.corpus.pairs)} | {
+        credits = credits_in(*(file for each in read.values() if each for file in each.hashes))
+        described: dict[str, Any] = {"pairs": len(self.corpus.pairs)} | {
             role: [{"file": Path(file).name, "sha256": digest} for file, digest in each.hashes.items()] if each else []
             for role, each in read.items()
         }
+        if self.speakers:
+            described, credits = described | self.speakers.description(), credits | self.speakers.credits()
+        return described | credits.for_manifest()
 
 
 def take_in(
@@ -43,6 +50,7 @@ def take_in(
     clean: bool,
     seed: int,
     progress: Progress,
+    speakers: SpeakersWork | None = None,
 ) -> Intake:
     """`mono_files` has the files of each language."""
     corpus = read_corpus(sources, *languages)
@@ -52,6 +60,8 @@ def take_in(
         for each in filter(None, (corpus, dev)):
             repair(each)
         set_aside_untranslated(corpus)
+    if speakers:
+        speakers.join(corpus)
     if dev:
         set_aside_overlap(corpus, dev.pairs, "dev")
     for line in corpus.summary() + [f"dev: {line}" for line in (dev.summary() if dev else [])]:
@@ -65,7 +75,7 @@ def take_in(
     )
     for line in mono.summary("sentences"):
         progress(line)
-    return Intake(corpus, dev, mono, parts)
+    return Intake(corpus, dev, mono, parts, speakers)
 
 
 def _read_mono(files: Sequence[Iterable[AnyPath]], languages: tuple[str, str]) -> Corpus:

@@ -1,5 +1,7 @@
 """From tokens to what an engine translates: which words are names, and which must come through unchanged."""
 
+from collections.abc import Sequence
+
 from tinkuy.engine import Fixed, Sentence
 from tinkuy.text.letters import starts_upper
 from tinkuy.text.sentences import OPENERS, STOPS
@@ -10,14 +12,30 @@ _LONGEST_WORD = 400  # letters; a longer run is not language
 _BEFORE_A_CAPITAL = STOPS | OPENERS | frozenset(':"“«—')
 
 
-def prepare(tokens: list[Token], vocabulary: Vocabulary) -> Sentence:
+def prepare(tokens: list[Token], vocabulary: Vocabulary, terms: Sequence[Fixed] = ()) -> Sentence:
+    """`terms` are the spans that a glossary has settled."""
     names = _names(tokens, vocabulary)
+    tokens = _walled(tokens, terms) if terms else tokens
     fixed = [
         Fixed(place, place + 1, token.text)
         for place, token in enumerate(tokens)
         if token.kind in (Kind.LITERAL, Kind.SYMBOL) or _stays(token.plain, place in names, vocabulary)
     ]
+    if settled := places_in(terms):
+        fixed = sorted([*terms, *(span for span in fixed if span.start not in settled)])
     return Sentence(tokens, fixed, names)
+
+
+def places_in(spans: Sequence[Fixed]) -> set[int]:
+    return {place for span in spans for place in range(span.start, span.end)}
+
+
+def _walled(tokens: list[Token], terms: Sequence[Fixed]) -> list[Token]:
+    """A term that is a whole clause, as a greeting often is, keeps its commas, and no word moves across them."""
+    pauses = {place for place, token in enumerate(tokens) if token.kind == Kind.PAUSE}
+    edges = pauses | {-1, len(tokens)}
+    walls = {at for span in terms if {span.start - 1, span.end} <= edges for at in (span.start - 1, span.end)} & pauses
+    return [token._replace(kind=Kind.SYMBOL) if place in walls else token for place, token in enumerate(tokens)]
 
 
 def _stays(word: str, is_name: bool, vocabulary: Vocabulary) -> bool:

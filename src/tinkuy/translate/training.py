@@ -2,8 +2,11 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from tinkuy.corpus.files import AnyPath, as_paths
 from tinkuy.corpus.pairs import Pair, SetAside
@@ -11,17 +14,24 @@ from tinkuy.corpus.reader import Sources
 from tinkuy.corpus.spelling_tables import read_spelling
 from tinkuy.corpus.writer import write_table
 from tinkuy.curate.respelling import describe
-from tinkuy.errors import TinkuyError
+from tinkuy.errors import TinkuyError, require_extra
 from tinkuy.progress import Progress, quiet
 from tinkuy.storage.folder import check_destination, writing_model
-from tinkuy.translate.back_translation import back_translate
 from tinkuy.translate.direction import Direction
-from tinkuy.translate.fitting import ENGINES, Fitter
+from tinkuy.translate.fitting import ENGINES, Fitter, verdict_on
+from tinkuy.translate.glossary import read_glossary
 from tinkuy.translate.intake import take_in
 from tinkuy.translate.material import Material
 from tinkuy.translate.partition import Partition
+from tinkuy.translate.speakers import SpeakersWork
 from tinkuy.translate.translator import FOLDERS, KIND, save_shared
-from tinkuy.translate.verdict import Verdict, judge
+from tinkuy.translate.verdict import Verdict
+
+if TYPE_CHECKING:
+    from tinkuy.neural.plan import Plan
+    from tinkuy.translate.neural_report import NeuralReport
+
+NEURAL_ENGINES = ("transformer", "pretrained")
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class Training:
     set_aside: list[SetAside]
     verdicts: list[Verdict]
     seconds: float
+    neural: list["NeuralReport"] = field(default_factory=list)
 
 
 def train(
@@ -45,23 +56,45 @@ def train(
     mono: AnyPath | Iterable[AnyPath] = (),
     source_mono: AnyPath | Iterable[AnyPath] = (),
     spelling: AnyPath | None = None,
+    glossary: AnyPath | None = None,
+    corrections: AnyPath | None = None,
     one_way: bool = False,
-    engine: str = "statistical",
+    engine: "str | Plan" = "statistical",
+    base: AnyPath | None = None,
+    minutes: float | None = None,
+    lora: int | None = None,
+    combine: bool = False,
+    general: AnyPath | None = None,
     clean: bool = True,
     seed: int = 0,
     terms: str | None = None,
     progress: Progress = quiet,
 ) -> Training:
-    """Train a translator from `source` to `target` and back, and write it to the folder `output`."""
+    """Train a translator from `source` to `target` and back, and write it to the folder `output`.
+
+    The options from `base` to `general` are for the neural engines; a whole `Plan` as the engine replaces them.
+    """
     started, languages = time.perf_counter(), (source, target)
-    if engine not in ENGINES:
-        raise TinkuyError(f"There is no engine {engine!r}. Choose from {', '.join(ENGINES)}.")
+    paths = {"base": base and str(base), "general": general and str(general)}
+    plan = _plan_for(engine, paths | {"minutes": minutes, "lora": lora, "combine": combine})
     if seed < 0:
         raise TinkuyError(f"The seed must be 0 or more, not {seed}.")
     check_destination(output)
+    folders, neural = FOLDERS[: 1 if one_way else 2], None
+    if plan:
+        from tinkuy.translate.neural_fitting import NeuralFitter
+
+        neural = NeuralFitter(plan, languages, output, len(folders), seed, progress)
+        progress = neural.progress
     spellings = read_spelling(spelling, languages)
-    intake = take_in(corpus, languages, dev, [as_paths(source_mono), as_paths(mono)], clean, seed, progress)
-    parts, fitter = intake.parts, Fitter(ENGINES[engine], seed, progress)
+    entries, speakers = read_glossary(glossary, languages), SpeakersWork.for_training(output, corrections, languages)
+    intake = take_in(corpus, languages, dev, [as_paths(source_mono), as_paths(mono)], clean, seed, progress, speakers)
+    if neural:
+        neural.take_in(intake)
+    train_direction = (
+        neural.direction if neural else partial(_train_direction, fitter=Fitter(ENGINES[str(engine)], seed, progress))
+    )
+    parts = intake.parts
     material = Material(spellings).extended(parts.training + intake.mono.pairs)
     if dev:
         material = _in_preferred_spelling(material, parts.tuning, languages, progress)
@@ -69,24 +102,28 @@ def train(
     manifest = {
         "kind": KIND,
         "languages": languages,
-        "engine": engine,
+        "engine": plan.engine if plan else engine,
         "seed": seed,
         "terms": terms,
         **intake.description(),
     }
     verdicts = []
-    with writing_model(output, manifest) as folder:
+    with neural.working() if neural else nullcontext(output) as place, writing_model(place, manifest) as folder:
         save_shared(folder, intake.corpus.pairs, intake.dev.pairs if intake.dev else parts.tuning, spellings)
+        speakers.save(folder, entries, output)
         rows = (row._replace(file=Path(row.file).name) for row in intake.set_aside)
         write_table(folder / "set-aside.csv", [SetAside._fields, *rows])
-        for name in FOLDERS[: 1 if one_way else 2]:
-            direction, verdict = _train_direction(languages, material, parts, fitter)
+        for name in folders:
+            progress(f"Training {' to '.join(languages)} on {len(parts.training):,} pairs, tuning on {len(parts.tuning):,}")
+            direction, verdict = train_direction(languages, material, parts)
             direction.save(folder / name)
             verdicts.append(verdict)
             if not one_way:
                 languages, material, parts = languages[::-1], material.flipped(), parts.flipped()
         manifest["directions"] = [asdict(verdict) for verdict in verdicts]
-    return Training(Path(output), len(intake.corpus.pairs), intake.set_aside, verdicts, time.perf_counter() - started)
+        manifest |= neural.finish(folder) if neural else {}
+    seconds, reports = time.perf_counter() - started, neural.reports if neural else []
+    return Training(Path(output), len(intake.corpus.pairs), intake.set_aside, verdicts, seconds, reports)
 
 
 def _in_preferred_spelling(
@@ -103,24 +140,28 @@ def _in_preferred_spelling(
 def _train_direction(
     languages: tuple[str, str], material: Material, parts: Partition, fitter: Fitter
 ) -> tuple[Direction, Verdict]:
-    progress = fitter.progress
-    progress(f"Training {' to '.join(languages)} on {len(parts.training):,} pairs, tuning on {len(parts.tuning):,}")
-    if mono := material.target_only():
-        reverse = Fitter(fitter.trainers[:1], fitter.seed).fit(material.flipped(), parts.flipped().tuning, False)
-        synthetic = back_translate(
-            mono, lambda lines: [draft.text for draft in reverse.direction.drafts(lines)], parts.training
-        )
-        progress(f"  back-translated {len(mono):,} sentences, and kept {len(synthetic):,}")
-        material = material.with_sources(synthetic)
+    material = fitter.with_back_translations(material, parts)
     fitted = fitter.fit(material, parts.tuning, parts.from_dev)
+    verdict = verdict_on(fitted.direction, languages, parts)
+    return fitter.finish(fitted, material, parts).direction, verdict
 
-    drafts = fitted.direction.drafts([pair.source for pair in parts.scoring])
-    scoring = [pair._replace(target=material.spellings[1].rewrite(pair.target, pair.source)) for pair in parts.scoring]
-    verdict = judge(languages, [draft.text for draft in drafts], scoring, parts.training)
-    if parts.from_dev:
-        progress("  scored; now tuning on the whole dev set")
-        fitted = fitter.tune_further(fitted, parts.tuning + parts.scoring)
-    else:
-        progress("  scored; now learning from the held-out pairs too")
-        fitted = fitter.refit(fitted, material.extended(parts.withheld))
-    return fitted.direction, verdict
+
+def _plan_for(engine: "str | Plan", options: dict[str, Any]) -> "Plan | None":
+    """None for the statistical engines, which need no torch."""
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    if not isinstance(engine, str):
+        return engine
+    if engine in ENGINES:
+        if given:
+            raise TinkuyError(f"--{next(iter(given))} is for the neural engines. Add --engine transformer or pretrained.")
+        return None
+    if engine not in NEURAL_ENGINES:
+        raise TinkuyError(f"There is no engine {engine!r}. Choose from {', '.join([*ENGINES, *NEURAL_ENGINES])}.")
+    require_neural_extra()
+    from tinkuy.neural.plan import plan_from_options
+
+    return plan_from_options(engine=engine, **given)
+
+
+def require_neural_extra() -> None:
+    require_extra("neural", "torch", "transformers", "accelerate", "peft", "ctranslate2", "pydantic", "psutil")

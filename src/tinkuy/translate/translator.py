@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -13,22 +14,30 @@ from tinkuy.corpus.spelling_tables import read_spelling
 from tinkuy.corpus.splits import sentence_key
 from tinkuy.errors import TinkuyError
 from tinkuy.storage.folder import ModelFolder, open_model, write_json
+from tinkuy.storage.store import Store
 from tinkuy.text.languages import same_language
 from tinkuy.text.spelling import Rule, Spelling
 from tinkuy.translate.direction import Direction
 from tinkuy.translate.drafts import Draft
+from tinkuy.translate.glossary import Entry, read_glossary
+from tinkuy.translate.matching import Glossary
 from tinkuy.translate.memory import Memory
+from tinkuy.translate.speakers import CORRECTIONS, GLOSSARY_FILE, SpeakersWork
 
 KIND = "translator"
 FOLDERS = ("forward", "backward")  # Language codes are the user's own, and may not suit a file name.
 
 
 class Translator:
-    """Each direction is read from the folder when it is first used. Threads may share a translator."""
+    """Each direction is read from the folder when it is first used. Threads may share a translator.
 
-    def __init__(self, folder: ModelFolder, spelling: AnyPath | None = None) -> None:
+    Speakers' corrections are read from the store beside the folder, and read again whenever they change.
+    """
+
+    def __init__(self, folder: ModelFolder, spelling: AnyPath | None = None, glossary: AnyPath | None = None) -> None:
         self._folder = folder
         self._loaded: dict[int, Direction] = {}
+        self._corrected: dict[int, Direction] = {}  # the same, with the glossary and the speakers' work
         self._lock = Lock()
         self.path = folder.path
         self.manifest: dict[str, Any] = folder.manifest
@@ -38,14 +47,21 @@ class Translator:
             self.directions = [(source, target), (target, source)][: len(self.manifest["directions"])]
             first, second = (Spelling(tuple(Rule(*rule) for rule in rules)) for rules in folder.json("spelling.json"))
         self._spellings = read_spelling(spelling, self.languages) if spelling else (first, second)
+        self.store = Store.beside(self.path)
+        self._work = SpeakersWork.read(self.store, self.languages)
+        # A model's own store knows which of the corrections in it have since been undone. A copy keeps them all.
+        self._has_own_store = self.manifest.get("corrections", {}).get("store") == self._work.identity
+        self._entries = [] if glossary == "none" else read_glossary(glossary, self.languages) + self._saved_entries()
 
     def translate(self, lines: Iterable[str], to: str | None = None, fast: bool = False) -> list[str]:
         """One translation for each line. `to` defaults to the language that was trained with `--to`."""
         return [draft.text for draft in self.direction(to).drafts(_listed(lines), fast)]
 
-    def explain(self, lines: Iterable[str], to: str | None = None, fast: bool = False) -> list[Draft]:
-        """The same translations, with their word links and flags."""
-        return self.direction(to).drafts(_listed(lines), fast, explain=True)
+    def explain(
+        self, lines: Iterable[str], to: str | None = None, fast: bool = False, alternatives: int = 0
+    ) -> list[Draft]:
+        """The same translations, with their word links, their flags, and up to so many alternatives."""
+        return self.direction(to).drafts(_listed(lines), fast, explain=True, others=alternatives)
 
     def resolve(self, to: str | None = None) -> tuple[str, str]:
         """The source and target languages for `to`, which may be a code or a name."""
@@ -70,9 +86,29 @@ class Translator:
         with self._lock, self._folder.reading():
             if number not in self._loaded:
                 spellings = self._spellings[number], self._spellings[1 - number]
-                memory = Memory.of(self.pairs, flipped=bool(number))
+                memory = Memory.of(self.corpus, flipped=bool(number))
                 self._loaded[number] = Direction.load(self._folder, FOLDERS[number], memory, spellings)
-        return self._loaded[number]
+            if not self._work.is_current():
+                self._work, self._corrected = SpeakersWork.read(self.store, self.languages), {}
+            if number not in self._corrected:
+                self._corrected[number] = self._with_speakers_work(self._loaded[number], self.languages[number])
+            return self._corrected[number]
+
+    def _with_speakers_work(self, direction: Direction, source: str) -> Direction:
+        entries = (entry for entry in self._work.entries() + self._entries if entry.source_language == source)
+        glossary = Glossary(entries, direction.vocabulary.seen)
+        return replace(direction, corrections=self._work.memory(source), glossary=glossary)
+
+    def _saved_entries(self) -> list[Entry]:
+        with self._folder.reading():
+            saved = self._folder.json(GLOSSARY_FILE) if GLOSSARY_FILE in self.manifest["files"] else {}
+            rows = ([] if self._has_own_store else saved.get("speakers", [])) + saved.get("given", [])
+            return [Entry(*row) for row in rows]
+
+    @property
+    def corpus(self) -> list[Pair]:
+        """The training pairs that may be given as people's translations."""
+        return [pair for pair in self.pairs if pair.file != CORRECTIONS] if self._has_own_store else self.pairs
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -81,16 +117,20 @@ class Translator:
             return [Pair(*row) for row in self._folder.json("pairs.json")]
 
     def has_seen(self, pairs: Iterable[Pair]) -> list[bool]:
-        """Whether either side of each pair was trained or tuned on, ignoring case and punctuation."""
-        trained = {sentence_key(text) for pair in self.pairs for text in pair[:2]}
+        """Whether either side of each pair was trained on, tuned on or corrected, ignoring case and punctuation."""
+        corrected = SpeakersWork.read(self.store, self.languages).pairs(self.languages)
+        trained = {sentence_key(text) for pair in self.pairs + corrected for text in pair[:2]}
         tuned = set(self._folder.json("tuning.json"))
         keys = (map(sentence_key, pair[:2]) for pair in pairs)
         return [any(key in trained or _fingerprint(key) in tuned for key in sides) for sides in keys]
 
 
-def load(path: AnyPath, spelling: AnyPath | None = None) -> Translator:
-    """Open a model that `train` wrote. A `spelling` table, or "none", replaces the one that it was trained with."""
-    return Translator(open_model(path, KIND), spelling)
+def load(path: AnyPath, spelling: AnyPath | None = None, glossary: AnyPath | None = None) -> Translator:
+    """Open a model that `train` wrote. A `spelling` table, or "none", replaces the one that it was trained with.
+
+    A `glossary` comes before the one that it was trained with, and "none" leaves that one out.
+    """
+    return Translator(open_model(path, KIND), spelling, glossary)
 
 
 def save_shared(folder: Path, trained: Iterable[Pair], tuned: Iterable[Pair], spellings: Iterable[Spelling]) -> None:

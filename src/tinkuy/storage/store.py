@@ -1,0 +1,170 @@
+"""Speakers' work, in one SQLite file beside the model folder, so that retraining keeps it."""
+
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tinkuy.corpus.files import AnyPath
+from tinkuy.errors import TinkuyError
+from tinkuy.storage.folder import is_model
+from tinkuy.text.letters import normalise
+
+FORMAT = 1
+SUFFIX = ".speakers.sqlite"
+_APPLICATION = 0x544B5559  # "TKUY"
+_LONGEST_NAME = 80
+
+# Deleting a person deletes their work, and whatever others said about that work.
+_SCHEMA = """
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE people (name TEXT PRIMARY KEY, folded TEXT NOT NULL UNIQUE);
+CREATE TABLE corrections (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, source_language TEXT NOT NULL, target_language TEXT NOT NULL,
+    source TEXT NOT NULL, target TEXT NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL,
+    person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, turn INTEGER NOT NULL DEFAULT 0,
+    time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
+);
+CREATE INDEX corrections_by_turn ON corrections (turn);
+CREATE TABLE jobs (name TEXT PRIMARY KEY, kind TEXT NOT NULL, settings TEXT NOT NULL);
+CREATE TABLE items (
+    id TEXT PRIMARY KEY, job TEXT NOT NULL REFERENCES jobs, stage TEXT NOT NULL, shown TEXT NOT NULL,
+    hidden TEXT NOT NULL, author TEXT REFERENCES people ON DELETE CASCADE, parent TEXT
+);
+CREATE INDEX items_by_job ON items (job, stage);
+CREATE INDEX items_by_parent ON items (parent);
+CREATE TABLE answers (
+    item TEXT NOT NULL REFERENCES items ON DELETE CASCADE, person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+    given TEXT NOT NULL, time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')), PRIMARY KEY (item, person)
+);
+CREATE TABLE sent (
+    item TEXT NOT NULL REFERENCES items ON DELETE CASCADE, person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+    PRIMARY KEY (item, person)
+);
+CREATE TABLE pictures (
+    name TEXT NOT NULL, person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, jpeg BLOB NOT NULL,
+    PRIMARY KEY (name, person)
+);
+CREATE TABLE uses (
+    path TEXT NOT NULL, person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, PRIMARY KEY (path, person)
+)
+"""
+
+
+@dataclass(frozen=True)
+class Store:
+    """Each use opens the file afresh, so threads and processes may share it. The first write creates it."""
+
+    path: Path
+
+    @classmethod
+    def beside(cls, model: AnyPath) -> "Store":
+        folder = Path(model).resolve()
+        return cls(folder.with_name(folder.name + SUFFIX))
+
+    @classmethod
+    def at(cls, place: "AnyPath | Store") -> "Store":
+        """The store of a model, or a store by itself, for work that has no model yet."""
+        if isinstance(place, Store):
+            return place
+        if Path(place).suffix == ".sqlite":
+            return cls(Path(place).resolve())
+        if is_model(place) or cls.beside(place).exists():
+            return cls.beside(place)
+        raise TinkuyError(f"{place} is not a model. Name a model's folder, or a file ending in .sqlite for the work.")
+
+    def exists(self) -> bool:
+        return self.path.is_file()
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._connected(self.path if self.exists() else ":memory:") as database:
+            database.execute("BEGIN")
+            if self._is_new(database):
+                with self._connected(":memory:") as empty:
+                    _create(empty)
+                    yield empty
+            else:
+                yield database
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, which is on the disk when the block ends and leaves no trace if the block fails."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._connected(self.path) as database:
+            # Withdrawn text is overwritten, and not only unlinked.
+            database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+            database.execute("BEGIN IMMEDIATE")
+            if self._is_new(database):
+                _create(database)
+            yield database
+            database.execute("COMMIT")
+
+    def setting(self, name: str) -> str:
+        """`identity` tells this store from others, `revision` changes with the corrections, `terms` are theirs."""
+        with self.reading() as database:
+            row = database.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+        return row[0] if row else ""
+
+    def record_use(self, path: AnyPath, people: list[str]) -> None:
+        """Remember a model or an export that holds these people's work, in case one of them withdraws it."""
+        with self.writing() as database:
+            rows = [(str(Path(path).resolve()), person) for person in people]
+            database.executemany("INSERT OR IGNORE INTO uses SELECT ?, name FROM people WHERE name = ?", rows)
+
+    @contextmanager
+    def _connected(self, file: Path | str) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as database:
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise StoreError(
+                f"Cannot use {self.path}: {error}. Check that the disk has room and can be written to, "
+                "or put back a copy of the file."
+            ) from None
+
+    def _is_new(self, database: sqlite3.Connection) -> bool:
+        application, version, changes = (
+            database.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("application_id", "user_version", "schema_version")
+        )
+        if changes and application != _APPLICATION:
+            raise StoreError(f"{self.path} is another program's database. Move it, or choose another name.")
+        if version > FORMAT:
+            raise StoreError(f"{self.path} has format {version}, newer than this tinkuy reads. Upgrade tinkuy.")
+        return not changes
+
+
+class StoreError(TinkuyError):
+    """The file is at fault, and not the request."""
+
+
+def _create(database: sqlite3.Connection) -> None:
+    for statement in (
+        *_SCHEMA.split(";"),
+        f"PRAGMA application_id = {_APPLICATION}",
+        f"PRAGMA user_version = {FORMAT}",
+    ):
+        database.execute(statement)
+    put_setting(database, "identity", secrets.token_hex(8))
+
+
+def put_setting(database: sqlite3.Connection, name: str, value: str) -> None:
+    database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, value])
+
+
+def known_as(database: sqlite3.Connection, name: str) -> str:
+    """The name as it was first given. Case and spacing do not make another person."""
+    name = normalise(name).replace(";", ",")  # Exports put semicolons between names.
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise TinkuyError(f"Give a name or a nickname of up to {_LONGEST_NAME} letters, so that the work is credited.")
+    row = database.execute("SELECT name FROM people WHERE folded = ?", [name.casefold()]).fetchone()
+    return row[0] if row else name
+
+
+def enrol(database: sqlite3.Connection, name: str) -> str:
+    name = known_as(database, name)
+    database.execute("INSERT OR IGNORE INTO people VALUES (?, ?)", [name, name.casefold()])
+    return name

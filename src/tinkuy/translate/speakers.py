@@ -1,0 +1,108 @@
+"""What speakers have corrected, as a translator and a training run use it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tinkuy.corpus.credits import Credits
+from tinkuy.corpus.files import AnyPath
+from tinkuy.corpus.pairs import Corpus, Pair
+from tinkuy.errors import TinkuyError
+from tinkuy.storage.corrections import Correction, corrections_in_force
+from tinkuy.storage.folder import write_json
+from tinkuy.storage.store import Store
+from tinkuy.text.languages import same_language
+from tinkuy.text.letters import plain
+from tinkuy.translate.glossary import SLOT, Entry
+from tinkuy.translate.memory import Memory
+
+CORRECTIONS = "speakers' corrections"  # stands for the file in the pairs that came from a store
+GLOSSARY_FILE = "glossary.json"
+
+
+@dataclass(frozen=True)
+class SpeakersWork:
+    """A store's corrections between two languages, at one moment."""
+
+    store: Store
+    identity: str = ""
+    revision: str = ""
+    corrections: list[Correction] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, store: Store, languages: tuple[str, str]) -> "SpeakersWork":
+        if not store.exists():
+            return cls(store)
+        identity, revision = store.setting("identity"), store.setting("revision")
+        return cls(store, identity, revision, _between(corrections_in_force(store), languages))
+
+    @classmethod
+    def for_training(cls, output: AnyPath, place: AnyPath | None, languages: tuple[str, str]) -> "SpeakersWork":
+        """Those beside the model that is being replaced, unless another model or store is named."""
+        store = Store.at(place) if place else Store.beside(output)
+        if place and not store.exists():
+            raise TinkuyError(f"{store.path} does not exist, so there are no corrections to take. Check the name.")
+        return cls.read(store, languages)
+
+    def is_current(self) -> bool:
+        return self.revision == (self.store.setting("revision") if self.store.exists() else "")
+
+    def memory(self, source_language: str) -> Memory:
+        mine = (each for each in self.corrections if each.source_language == source_language)
+        return Memory((each.source, each.target) for each in mine if each.kind == "sentence")
+
+    def entries(self) -> list[Entry]:
+        terms = (each for each in self.corrections if each.kind == "term")
+        return [Entry(each.source_language, each.target_language, each.source, each.target) for each in terms]
+
+    def pairs(self, languages: tuple[str, str]) -> list[Pair]:
+        whole = (each for each in self.corrections if each.kind == "sentence" or not SLOT.search(each.source))
+        return [Pair(*each.in_order(languages), CORRECTIONS, each.id) for each in whole]
+
+    def join(self, corpus: Corpus) -> None:
+        """Add the corrections to a corpus, in place of the rows that they correct."""
+        if not self.corrections:
+            return
+        corrected = {
+            (corpus.languages.index(each.source_language), plain(each.source)): each
+            for each in self.corrections
+            if each.kind == "sentence"
+        }
+
+        def fault(pair: Pair) -> str | None:
+            found = (corrected.get((side, plain(text))) for side, text in enumerate(pair[:2]))
+            differs = any(each and each.in_order(corpus.languages) != pair[:2] for each in found)
+            return "a speaker has corrected this sentence" if differs else None
+
+        corpus.set_aside_where(fault)
+        corpus.pairs += self.pairs(corpus.languages)
+
+    def credits(self) -> Credits:
+        terms = [self.store.setting("terms")] if self.corrections else []
+        return Credits.of((each.person for each in self.corrections), terms)
+
+    def description(self) -> dict[str, Any]:
+        return {"corrections": {"count": len(self.corrections), "store": self.identity}} if self.corrections else {}
+
+    def save(self, folder: Path, glossary: list[Entry], model: AnyPath) -> None:
+        """Write the model's glossary, and note in the store whose work the model holds."""
+        if glossary or self.entries():
+            write_json(folder / GLOSSARY_FILE, {"given": glossary, "speakers": self.entries()})
+        if self.corrections:
+            self.store.record_use(model, sorted(self.credits().contributors))
+
+
+def _between(corrections: list[Correction], languages: tuple[str, str]) -> list[Correction]:
+    """In the model's own codes, which may have changed from `es` to `spa` since the corrections were given."""
+
+    @cache
+    def ours(*given: str) -> tuple[str, ...] | None:
+        both = (languages, languages[::-1])
+        return given if given in both else next((way for way in both if all(map(same_language, given, way))), None)
+
+    return [
+        replace(each, source_language=way[0], target_language=way[1])
+        for each in corrections
+        if (way := ours(each.source_language, each.target_language))
+    ]
