@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tinkuy.nli.training import train_nli as train_nli
     from tinkuy.storage.folder import info as info
     from tinkuy.translate.files import translate_table as translate_table
+    from tinkuy.translate.recipe_training import train_recipe as train_recipe
     from tinkuy.translate.training import train as train
     from tinkuy.translate.translator import load as load
 
@@ -40,6 +41,7 @@ _HOMES = {
     "select": "experiments.select",
     "train": "translate.training",
     "train_nli": "nli.training",
+    "train_recipe": "translate.recipe_training",
     "translate_table": "translate.files",
 }
 __all__ = ["TinkuyError", *_HOMES]

@@ -25,6 +25,7 @@ class Sentence(NamedTuple):
     tokens: list[Token]
     fixed: list[Fixed]  # in order, and not overlapping
     names: frozenset[int] = frozenset()  # the tokens that are written as names
+    stop: str = ""  # the mark that ended it, which tells a question from a statement
 
 
 Link = tuple[int, int]  # a source token, and a target token that it gave
@@ -36,6 +37,7 @@ class Candidates(NamedTuple):
     texts: list[str]  # tokens joined by spaces, in lower case except where they were copied
     scores: np.ndarray  # log weights, comparable only within this list
     links: Callable[[int], list[Link]]  # of the candidate at this rank; empty if the engine does not know
+    looped: bool = False  # The engine repeated itself, and was stopped.
 
 
 class TrainingText(NamedTuple):
@@ -46,6 +48,7 @@ class TrainingText(NamedTuple):
     pair_weights: np.ndarray  # from 0 to 1, for each source row
     target_weights: np.ndarray  # the same for each target row
     vocabulary: Vocabulary
+    tuned_on_a_sample: bool = False  # of this same corpus, rather than on a dev set
 
 
 class Engine(Protocol):

@@ -54,9 +54,9 @@ def add_columns_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--columns", nargs=2, metavar=("FROM", "TO"), help="the two columns, by heading or number")
 
 
-def add_corpus_options(parser: argparse.ArgumentParser) -> None:
+def add_corpus_options(parser: argparse.ArgumentParser, languages_required: bool = True) -> None:
     parser.add_argument("corpus", nargs="*", help="a table, a TMX file, or the prefix of two line-aligned files")
-    add_language_options(parser)
+    add_language_options(parser, languages_required)
     two_files: dict[str, Any] = {"nargs": 2, "action": "append", "default": [], "metavar": ("FROM_FILE", "TO_FILE")}
     parser.add_argument("--pair", **two_files, help="two line-aligned files with any names")
     parser.add_argument("--machine-made", action="append", default=[], metavar="CORPUS", help="a machine-made corpus")

@@ -70,7 +70,9 @@ def _from_recipe(arguments: argparse.Namespace) -> "Training":
 
     defaults = vars(arguments.parser.parse_args(["-o", arguments.output]))
     if any(getattr(arguments, name) != value for name, value in defaults.items() if name not in _WITH_A_RECIPE):
-        raise TinkuyError("With --recipe, only --base, --minutes and --seed can be changed. Put the rest in the recipe.")
+        raise TinkuyError(
+            "With --recipe, only --base, --minutes and --seed can be changed. Put the rest in the recipe."
+        )
     options = {name: getattr(arguments, name) for name in ("base", "minutes", "seed", "download")}
     return train_recipe(arguments.recipe, arguments.output, **options, progress=say)
 

@@ -31,6 +31,13 @@ class ModelFolder:
             raise self.damaged(f"{name} is missing or has changed")
         return path
 
+    def folder(self, name: str) -> Path:
+        """For libraries that read a folder by themselves."""
+        for file in self.manifest["files"]:
+            if file.startswith(f"{name}/"):
+                self.file(file)
+        return self.path / name
+
     def json(self, name: str) -> Any:
         return json.loads(self.file(name).read_bytes())
 

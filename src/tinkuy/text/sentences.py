@@ -43,6 +43,10 @@ def framed(tokens: list[Token]) -> Framed:
     return Framed([token.text for token in tokens[:start]], tokens[start:end], [token.text for token in tokens[end:]])
 
 
+def stop_of(sentence: Framed) -> str:
+    return next((mark for mark in sentence.closing if mark[0] in STOPS), "")
+
+
 def short_parts(tokens: list[Token]) -> Iterator[list[Token]]:
     """Cut an over-long sentence, after punctuation where there is some."""
     start = 0

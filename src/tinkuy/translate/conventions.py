@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tinkuy.corpus.pairs import Pair
 from tinkuy.engine import Sentence
 from tinkuy.text.letters import APOSTROPHES, capitalised, starts_upper
-from tinkuy.text.sentences import OPENERS, STOPS, Framed, framed
+from tinkuy.text.sentences import OPENERS, Framed, framed, stop_of
 from tinkuy.text.spelling import Spelling
 from tinkuy.text.tokens import Kind, tokenise
 
@@ -34,9 +34,9 @@ class Conventions:
             source, target = framed(tokenise(pair.source)), framed(tokenise(pair.target))
             if (target_upper := starts_upper(pair.target)) is not None:
                 starts[_start_of(pair.source)][target_upper] += 1
-            if stop := _stop_of(source):
+            if stop := stop_of(source):
                 opener = next((mark for mark in target.opening if mark in OPENERS), "")
-                stops[stop][opener, _stop_of(target)] += 1
+                stops[stop][opener, stop_of(target)] += 1
         return cls(
             _cased_words(pair.target for pair in corpus),
             max(marks, key=marks.__getitem__, default="'"),
@@ -75,7 +75,7 @@ class Conventions:
 
     def frame(self, source: Framed, words: list[str]) -> list[str]:
         """Put the source's outer punctuation around the words, in the target's manner."""
-        stop = _stop_of(source)
+        stop = stop_of(source)
         if stop not in self.stops:
             return [*source.opening, *words, *source.closing]
         opener, closer = self.stops[stop]
@@ -87,10 +87,6 @@ class Conventions:
 
 def _start_of(text: str) -> str:
     return {True: "upper", False: "lower", None: "no case"}[starts_upper(text)]
-
-
-def _stop_of(sentence: Framed) -> str:
-    return next((mark for mark in sentence.closing if mark[0] in STOPS), "")
 
 
 def _cased_words(texts: Iterable[str]) -> dict[str, str]:

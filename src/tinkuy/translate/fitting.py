@@ -11,14 +11,17 @@ from tinkuy.engine import Sentence, TrainingText, TunableEngine
 from tinkuy.kernels import in_parallel
 from tinkuy.progress import Progress, quiet
 from tinkuy.statistical.training import SEGMENTATIONS, train_phrase_engine, train_word_engine
-from tinkuy.text.sentences import MOST_WORDS, framed
+from tinkuy.text.sentences import MOST_WORDS, framed, stop_of
 from tinkuy.text.tokens import tokenise
+from tinkuy.translate.back_translation import Translate, back_translate
 from tinkuy.translate.consensus import CANDIDATES, Consensus
 from tinkuy.translate.conventions import Conventions
 from tinkuy.translate.direction import Direction
 from tinkuy.translate.material import Material
 from tinkuy.translate.memory import Memory
+from tinkuy.translate.partition import Partition
 from tinkuy.translate.preparation import prepare
+from tinkuy.translate.verdict import Verdict, judge
 
 Trainer = Callable[[TrainingText, int], TunableEngine]
 
@@ -46,7 +49,7 @@ class Fitter:
         """`preferred` says that the tuning pairs are the kind of text wanted, and not a sample of the corpus."""
         rows, wanted = material.target_rows(), Material(material.spellings).extended(tuning).rows
         weights = sentence_weights([row.target for row in rows], [row.target for row in wanted]) if preferred else None
-        text = material.text(weights)
+        text = material.text(weights)._replace(tuned_on_a_sample=not preferred)
         parallel = rows[: len(text.pair_weights)]
         factors = source_weights(
             [(row.source, row.target) for row in parallel],
@@ -58,10 +61,29 @@ class Fitter:
             self.progress("  source weights: " + ", ".join(f"{file} {factor}" for file, factor in factors.items()))
         text = text._replace(pair_weights=text.pair_weights * [factors[row.file] for row in parallel])
 
-        conventions = Conventions.learn(material.pairs, tuning if preferred else material.pairs)
-        untuned = Direction(Memory.of(material.pairs), material.spellings, text.vocabulary, conventions, [])
+        untuned = without_engines(material, text, tuning, preferred)
         makers = [partial(trainer, text, self.seed) for trainer in self.trainers]
         return self._tuned(Fitted(untuned, [], factors), makers, tuning, again=False)
+
+    def quick_translator(self, material: Material, parts: Partition) -> Translate:
+        """One system, to translate monolingual text with."""
+        direction = Fitter(self.trainers[:1], self.seed).fit(material, parts.tuning, False).direction
+        return lambda lines: [draft.text for draft in direction.drafts(lines)]
+
+    def with_back_translations(self, material: Material, parts: Partition) -> Material:
+        if not (mono := material.target_only()):
+            return material
+        synthetic = back_translate(mono, self.quick_translator(material.flipped(), parts.flipped()), parts.training)
+        self.progress(f"  back-translated {len(mono):,} sentences, and kept {len(synthetic):,}")
+        return material.with_sources(synthetic)
+
+    def finish(self, fitted: Fitted, material: Material, parts: Partition) -> Fitted:
+        """Once a direction has been scored, it can learn from the pairs that were held out."""
+        if parts.from_dev:
+            self.progress("  scored; now tuning on the whole dev set")
+            return self.tune_further(fitted, parts.tuning + parts.scoring)
+        self.progress("  scored; now learning from the held-out pairs too")
+        return self.refit(fitted, material.extended(parts.withheld))
 
     def tune_further(self, fitted: Fitted, tuning: Sequence[Pair]) -> Fitted:
         return self._tuned(fitted, [lambda engine=engine: engine for engine in fitted.engines], tuning, again=True)
@@ -85,7 +107,7 @@ class Fitter:
     def _tuned(
         self, fitted: Fitted, makers: Sequence[Callable[[], TunableEngine]], tuning: Sequence[Pair], again: bool
     ) -> Fitted:
-        sentences, references = _tuning_text(tuning, fitted.direction)
+        sentences, references = tuning_text(tuning, fitted.direction)
         engines = []
         for engine in in_parallel(lambda make: make().tuned(sentences, references, self.seed, again), makers):
             engines.append(engine)
@@ -98,14 +120,25 @@ class Fitter:
         return Fitted(replace(fitted.direction, engines=engines, beta=beta), engines, fitted.source_weights)
 
 
-def _tuning_text(pairs: Sequence[Pair], direction: Direction) -> tuple[list[Sentence], list[str]]:
+def without_engines(material: Material, text: TrainingText, tuning: Sequence[Pair], preferred: bool) -> Direction:
+    conventions = Conventions.learn(material.pairs, tuning if preferred else material.pairs)
+    return Direction(Memory.of(material.pairs), material.spellings, text.vocabulary, conventions, [])
+
+
+def verdict_on(direction: Direction, languages: tuple[str, str], parts: Partition) -> Verdict:
+    drafts = direction.drafts([pair.source for pair in parts.scoring])
+    scoring = [pair._replace(target=direction.spellings[1].rewrite(pair.target, pair.source)) for pair in parts.scoring]
+    return judge(languages, [draft.text for draft in drafts], scoring, parts.training)
+
+
+def tuning_text(pairs: Sequence[Pair], direction: Direction) -> tuple[list[Sentence], list[str]]:
     sentences, references = [], []
     for pair in pairs:
+        frames = [framed(tokenise(text)) for text in pair[:2]]
         source, target = (
-            spelling.read(framed(tokenise(text)).tokens)
-            for spelling, text in zip(direction.spellings, pair[:2], strict=True)
+            spelling.read(frame.tokens) for spelling, frame in zip(direction.spellings, frames, strict=True)
         )
         if 0 < len(source) <= 3 * MOST_WORDS:
-            sentences.append(prepare(source, direction.vocabulary))
+            sentences.append(prepare(source, direction.vocabulary)._replace(stop=stop_of(frames[0])))
             references.append(" ".join(token.plain for token in target))
     return sentences, references

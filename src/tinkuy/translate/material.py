@@ -24,6 +24,7 @@ class Row(NamedTuple):
     source: Sequence[str]
     target: Sequence[str]
     file: str
+    texts: tuple[str, str] = ("", "")  # as they were written, for engines that read case and numbers
 
 
 def engine_words(text: str, spelling: Spelling) -> list[str]:
@@ -45,10 +46,13 @@ class Material:
             if pair[:2] not in known:
                 files.setdefault(pair[:2], pair.file)
         source, target = self.spellings
-        rows = [
-            Row(engine_words(first, source), engine_words(second, target), file)
-            for (first, second), file in files.items()
-        ]
+        rows = []
+        for (first, second), file in files.items():
+            row = Row(engine_words(first, source), engine_words(second, target), file, (first, second))
+            if bool(row.source) == bool(first) and bool(row.target) == bool(
+                second
+            ):  # Punctuation alone teaches nothing.
+                rows.append(row)
         return replace(
             self, pairs=self.pairs + [pair for pair in pairs if pair.source and pair.target], rows=self.rows + rows
         )
@@ -72,7 +76,7 @@ class Material:
         return replace(self, rows=list(map(paired, self.rows)))
 
     def flipped(self) -> "Material":
-        rows = [Row(row.target, row.source, row.file) for row in self.rows]
+        rows = [Row(row.target, row.source, row.file, row.texts[::-1]) for row in self.rows]
         return Material(self.spellings[::-1], [pair.flipped() for pair in self.pairs], rows)
 
     def respelled(self, preferred: Sequence[Pair]) -> tuple["Material", dict[str, list[Rule]]]:
@@ -111,4 +115,4 @@ def _word_counts(sentences: Sequence[Sequence[str]]) -> Counter[str]:
 def _respelled(row: Row, new_words: Mapping[str, str]) -> Row:
     """Names and loanwords, which the other side has too, keep their letters."""
     shared = set(row.source)
-    return Row(row.source, [word if word in shared else new_words.get(word, word) for word in row.target], row.file)
+    return row._replace(target=[word if word in shared else new_words.get(word, word) for word in row.target])

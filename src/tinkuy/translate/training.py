@@ -114,7 +114,9 @@ def train(
         rows = (row._replace(file=Path(row.file).name) for row in intake.set_aside)
         write_table(folder / "set-aside.csv", [SetAside._fields, *rows])
         for name in folders:
-            progress(f"Training {' to '.join(languages)} on {len(parts.training):,} pairs, tuning on {len(parts.tuning):,}")
+            progress(
+                f"Training {' to '.join(languages)} on {len(parts.training):,} pairs, tuning on {len(parts.tuning):,}"
+            )
             direction, verdict = train_direction(languages, material, parts)
             direction.save(folder / name)
             verdicts.append(verdict)
@@ -153,7 +155,9 @@ def _plan_for(engine: "str | Plan", options: dict[str, Any]) -> "Plan | None":
         return engine
     if engine in ENGINES:
         if given:
-            raise TinkuyError(f"--{next(iter(given))} is for the neural engines. Add --engine transformer or pretrained.")
+            raise TinkuyError(
+                f"--{next(iter(given))} is for the neural engines. Add --engine transformer or pretrained."
+            )
         return None
     if engine not in NEURAL_ENGINES:
         raise TinkuyError(f"There is no engine {engine!r}. Choose from {', '.join([*ENGINES, *NEURAL_ENGINES])}.")

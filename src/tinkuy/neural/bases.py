@@ -1,0 +1,94 @@
+"""The networks that training starts from, with a vocabulary that fits the text."""
+
+import copy
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+
+from tinkuy.errors import TinkuyError
+from tinkuy.neural.capacity import LARGE_VOCABULARY, Optimiser, available_gigabytes, optimiser_for
+from tinkuy.neural.codec import Codec, Languages
+from tinkuy.neural.denoising import MASK
+from tinkuy.neural.engine import CODEC, NETWORKS
+from tinkuy.neural.extension import Extension, fit_vocabulary
+from tinkuy.neural.families import open_pretrained, supported_config, with_codes
+from tinkuy.neural.network import Network, load_networks
+from tinkuy.neural.pieces import Pieces
+from tinkuy.neural.plan import Plan
+from tinkuy.neural.scratch import new_network, new_pieces, size_for
+from tinkuy.neural.seq2seq import Lesson
+from tinkuy.storage.folder import ModelFolder
+
+
+class SavedEngine(NamedTuple):
+    """A neural engine inside a tinkuy model."""
+
+    model: ModelFolder
+    folder: str
+
+    def codec(self) -> Codec:
+        return Codec.load(self.model.folder(f"{self.folder}/{CODEC}"))
+
+
+@dataclass(frozen=True)
+class Base:
+    plan: Plan
+    saved: SavedEngine | None
+    from_scratch: bool  # now, or when the saved engine was first trained
+    trim: bool = False
+    optimiser: Optimiser = "adamw"
+
+    @classmethod
+    def checked(cls, plan: Plan, saved: SavedEngine | None) -> "Base":
+        """Fail now if the model is unreachable, of the wrong kind, or too large. This fetches no weights."""
+        if not plan.base:
+            return cls(plan, None, True)
+        config = supported_config(str(saved.model.path / saved.folder / NETWORKS / "1") if saved else plan.base)
+        from_scratch = saved is not None and saved.codec().family == "scratch"
+        if not plan.minutes:
+            return cls(plan, saved, from_scratch)
+        trim = config.vocab_size > LARGE_VOCABULARY if plan.trim is None else plan.trim
+        gigabytes = plan.memory_gb or available_gigabytes()
+        return cls(
+            plan, saved, from_scratch, trim, optimiser_for(config, trim, bool(plan.lora), plan.ensemble, gigabytes)
+        )
+
+    def networks(self, languages: Languages, lessons: Sequence[Lesson], seed: int) -> tuple[list[Network], Extension]:
+        """One for each member of the ensemble. They share a codec."""
+        plan = self.plan
+        directions = [languages, *(lesson.languages for lesson in lessons)]
+        masks = [MASK] if any(lesson.noise for lesson in lessons) else []
+        pairs = list(dict.fromkeys(pair for lesson in lessons for pair in lesson.pairs))
+        if not plan.base:
+            return self._new(directions, pairs, masks, seed), Extension([], [])
+        if self.saved:
+            networks = load_networks(self.saved.model.folder(f"{self.saved.folder}/{NETWORKS}"), self.saved.codec())
+        else:
+            networks = [open_pretrained(plan.base)]
+        extension = Extension([], [])
+        for network in networks:
+            network.codec, new_codes = with_codes(network.codec, directions, plan.codes)
+            if plan.minutes:
+                extension = fit_vocabulary(network, pairs, new_codes + masks, self.trim)
+            elif new_codes:
+                raise TinkuyError(
+                    f"{plan.base} has no code such as {new_codes[0]}, so it cannot be used as it is. "
+                    "Check the language codes, or give it some minutes to learn."
+                )
+        copies = [
+            Network(copy.deepcopy(networks[0].model), networks[0].codec) for _ in range(plan.ensemble - len(networks))
+        ]
+        return networks + copies, extension
+
+    def _new(self, directions: list[Languages], pairs: Sequence[tuple], masks: list[str], seed: int) -> list[Network]:
+        plan, counts = self.plan, Counter(word for pair in pairs for side in pair for word in side)
+        size = size_for(counts.total(), plan.minutes / plan.ensemble)._replace(
+            **plan.shape.model_dump(exclude_none=True)
+        )
+        codec, codes = with_codes(Codec("scratch", Pieces([], [], [])), directions, {})
+        codec = Codec("scratch", new_pieces(counts, size.pieces, codes + masks), codec.codes)
+        torch.manual_seed(seed)
+        return [new_network(codec, size) for _ in range(plan.ensemble)]

@@ -1,0 +1,86 @@
+"""Taking networks through a plan's stages, in a given time."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+import torch
+
+from tinkuy.corpus.files import AnyPath
+from tinkuy.errors import TinkuyError
+from tinkuy.neural.bases import Base
+from tinkuy.neural.checkpoint import Checkpoint
+from tinkuy.neural.devices import best_device
+from tinkuy.neural.loop import Outcome, Schedule, fit
+from tinkuy.neural.lora import low_rank
+from tinkuy.neural.network import Network
+from tinkuy.neural.plan import Stage
+from tinkuy.neural.seq2seq import MOST_PIECES, Lesson, Seq2Seq, Variation
+from tinkuy.progress import Progress
+
+
+@dataclass(frozen=True)
+class Course:
+    base: Base
+    stages: Sequence[tuple[Stage, Sequence[Lesson]]]
+    dev: Lesson
+    output: AnyPath  # checkpoints lie beside it
+    progress: Progress
+
+    def teach(
+        self, networks: Sequence[Network], new_rows: Sequence[int], minutes: float, seed: int
+    ) -> list[tuple[str, Outcome]]:
+        """In place, with a seed for each network. Time that a stage does not need goes to those after it."""
+        rank, outcomes = self.base.plan.lora, []
+        shares = [stage.share for stage, _ in self.stages] * len(networks)
+        for member, network in enumerate(networks):
+            torch.manual_seed(seed + member)
+            with low_rank(network.model, rank, new_rows) if rank and self.stages else nullcontext():
+                for number, (stage, _) in enumerate(self.stages):
+                    allowed = max(minutes * shares[0] / sum(shares), 0.001)
+                    of_member = f" of network {member + 1}" if len(networks) > 1 else ""
+                    self.progress(f"  stage {number + 1}{of_member}: {stage.kind}, for up to {allowed:.1f} minutes")
+                    outcomes.append((stage.kind, self._run(network, number, allowed, seed + member)))
+                    minutes, shares = minutes - outcomes[-1][1].seconds / 60, shares[1:]
+            network.model.cpu()
+        return outcomes
+
+    def _run(self, network: Network, number: int, minutes: float, seed: int) -> Outcome:
+        (stage, lessons), plan = self.stages[number], self.base.plan
+        usual = Variation(0.1, 0.25) if self.base.from_scratch else Variation()
+        variation = Variation(
+            *(a if b is None else b for a, b in zip(usual, (plan.subword_sampling, plan.joining), strict=True))
+        )
+        task = Seq2Seq(network, lessons, None if stage.kind == "denoising" else self.dev, variation, seed)
+        if not task.lengths:
+            raise TinkuyError(f"Every pair is longer than {MOST_PIECES} pieces. Split the corpus into sentences.")
+        if task.too_long:
+            self.progress(f"  {task.too_long:,} examples of over {MOST_PIECES} pieces are not trained on")
+        checkpoint = Checkpoint.beside(self.output, plan, self.stages[: number + 1], self.dev, seed)
+        return fit(
+            task, self.schedule(network, number, minutes, seed), checkpoint, lambda line: self.progress(f"    {line}")
+        )
+
+    def schedule(self, network: Network, number: int, minutes: float, seed: int) -> Schedule:
+        stage, base, scratch = self.stages[number][0], self.base, self.base.from_scratch
+        if scratch:
+            rate = 0.035 * network.model.config.d_model**-0.5
+        else:
+            rate = 1e-3 if network.codec.family == "t5" else 5e-4 if base.plan.lora else 1e-4
+        # A network that has already learned this pair is moved more gently.
+        has_translated = base.saved or any(earlier.kind != "denoising" for earlier, _ in self.stages[:number])
+        examples, tokens = (128, 1200) if scratch else (16, 640)
+        scale = 1 if best_device().type == "cpu" else 4
+        return Schedule(
+            learning_rate=stage.learning_rate or (rate / 3 if has_translated else rate),
+            epochs=stage.epochs or (10 if base.plan.base else 200),
+            batch_size=stage.batch_size or scale * examples,
+            batch_tokens=scale * tokens,
+            steps=stage.steps,
+            minutes=minutes,
+            weight_decay=0.0 if base.plan.base else 0.05,
+            patience=4 if base.plan.base else 40,
+            seed=seed,
+            optimiser=base.optimiser,
+            average=stage.average,
+        )

@@ -1,0 +1,153 @@
+"""A trained network behind the engine interface."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from tinkuy.engine import Candidates, Link, Sentence
+from tinkuy.errors import require_extra
+from tinkuy.metrics.matches import LONGEST_RATIO
+from tinkuy.neural.codec import Codec, Languages
+from tinkuy.neural.pieces import END, SPACE
+from tinkuy.neural.repetition import without_loops
+from tinkuy.neural.search import CompiledSearch, Hypothesis, Request, Search
+from tinkuy.storage.folder import ModelFolder, write_json
+from tinkuy.text.letters import plain
+from tinkuy.text.vocabulary import Vocabulary
+
+# The folders inside an engine's own.
+CODEC, COMPILED, NETWORKS = "codec", "compiled", "networks"
+
+_MOST_PIECES_IN, _MOST_PIECES_OUT = 160, 480  # Marian has 512 positions.
+_BATCH_SENTENCES = 24
+
+
+class _Output(NamedTuple):
+    text: str
+    length: int  # in pieces
+    log_probability: float
+    looped: bool
+
+
+@dataclass(frozen=True)
+class NeuralEngine:
+    codec: Codec
+    languages: Languages
+    runtime: Search
+    files: Path | None = None  # the folder that export wrote
+    stretch: float = 3.0  # an output may have this many pieces for each of its source
+    beam: int = 4
+    length_exponent: float = 1.0  # candidates rank by log-probability over length to this power (Wu et al. 2016)
+    kind: ClassVar[str] = "neural"
+
+    def translate(self, sentences: Sequence[Sentence], count: int = 1) -> list[Candidates]:
+        return [self._ranked(outputs, count) for outputs in self._outputs(sentences)]
+
+    def tuned(self, sentences: Sequence[Sentence], references: Sequence[str]) -> "NeuralEngine":
+        """With the length exponent that gives the best chrF++ without making the output too long."""
+        from sacrebleu.metrics import CHRF
+
+        outputs, metric = self._outputs(sentences), CHRF(word_order=2, references=[references])
+
+        def merit(engine: NeuralEngine) -> tuple[float, float]:
+            texts = [plain(engine._ranked(each, 1).texts[0]) for each in outputs]
+            excess = max(sum(map(len, texts)) / max(sum(map(len, references)), 1) - LONGEST_RATIO, 0)
+            return -excess, metric.corpus_score(texts, None).score
+
+        return max((replace(self, length_exponent=value) for value in (1.0, 0.5, 1.5, 2.0)), key=merit)
+
+    def _outputs(self, sentences: Sequence[Sentence]) -> list[list[_Output]]:
+        wording, pieces = self.codec.wording, self.codec.pieces
+        parts = [list(self._short_parts(pieces.encode(wording.source(each), "source"))) for each in sentences]
+        found = iter(self._search([part for each in parts for part in each]))
+        outputs = []
+        for sentence, its_parts in zip(sentences, parts, strict=True):
+            first, *rest = islice(found, len(its_parts))
+            whole = [_joined([self._ordered(each)[0] for each in (first, *rest)])] if rest else first
+            outputs.append([each._replace(text=" ".join(wording.read(each.text, sentence))) for each in whole])
+        return outputs
+
+    def _short_parts(self, ids: list[int]) -> Iterator[list[int]]:
+        """Cut between words where there is a gap."""
+        names = self.codec.pieces.names
+        while len(ids) > _MOST_PIECES_IN:
+            cuts = range(min(_MOST_PIECES_IN, (len(ids) + 1) // 2), 0, -1)
+            cut = next((cut for cut in cuts if names[ids[cut]].startswith(SPACE)), cuts[0])
+            yield ids[:cut]
+            ids = ids[cut:]
+        yield ids
+
+    def _search(self, sources: list[list[int]]) -> list[list[_Output]]:
+        openings, end = self.codec.openings(self.languages), self.codec.pieces.ids[END]
+        order = sorted(range(len(sources)), key=lambda at: -len(sources[at]))
+        batches = [order[start : start + _BATCH_SENTENCES] for start in range(0, len(order), _BATCH_SENTENCES)]
+        requests = [
+            Request(
+                [[*openings.source, *sources[at], end] for at in ats], openings.target, self._limit(sources[ats[0]])
+            )
+            for ats in batches
+        ]
+        found = dict(zip(order, self.runtime.search(requests, self.beam), strict=True))
+        return [[self._output(each, source) for each in found[at]] for at, source in enumerate(sources)]
+
+    def _limit(self, source: list[int]) -> int:
+        return min(int(self.stretch * len(source)) + 10, _MOST_PIECES_OUT)
+
+    def _output(self, hypothesis: Hypothesis, source: list[int]) -> _Output:
+        pieces, ids = self.codec.pieces, hypothesis.ids[: self._limit(source)]
+        kept = without_loops(ids, source)
+        looped = len(kept) < len(ids) or pieces.ids[END] not in ids[-1:]
+        length = max(len(hypothesis.ids), 1)
+        return _Output(pieces.decode(kept), length, hypothesis.score * length, looped)
+
+    def _merit(self, output: _Output) -> float:
+        return output.log_probability / output.length**self.length_exponent
+
+    def _ordered(self, outputs: list[_Output]) -> list[_Output]:
+        return sorted(outputs, key=lambda output: (output.looped, -self._merit(output)))
+
+    def _ranked(self, outputs: list[_Output], count: int) -> Candidates:
+        ordered = self._ordered(outputs)
+        best = ordered[0]
+        distinct: dict[str, _Output] = {}
+        for output in ordered:
+            if output.looped == best.looped:  # A loop is offered only when there is nothing else.
+                distinct.setdefault(output.text, output)
+        chosen = list(distinct.values())[:count]
+        scores = np.array([self._merit(output) for output in chosen]) * best.length**self.length_exponent
+        return Candidates([output.text for output in chosen], scores, _no_links, best.looped)
+
+    def save(self, folder: Path) -> None:
+        if self.files is None:
+            raise ValueError("Only an exported engine can be saved.")
+        shutil.copytree(self.files, folder)
+        settings = {name: getattr(self, name) for name in ("languages", "stretch", "beam", "length_exponent")}
+        write_json(folder / "engine.json", settings, indent=1)
+
+    @classmethod
+    def load(cls, model: ModelFolder, folder: str, vocabulary: Vocabulary | None = None) -> "NeuralEngine":
+        settings, codec = model.json(f"{folder}/engine.json"), Codec.load(model.folder(f"{folder}/{CODEC}"))
+        runtime: Search
+        if any(name.startswith(f"{folder}/{COMPILED}/") for name in model.manifest["files"]):
+            runtime = CompiledSearch(model.folder(f"{folder}/{COMPILED}"))
+        else:
+            require_extra("neural", "torch", "transformers")
+            from tinkuy.neural.beam import TorchSearch
+            from tinkuy.neural.network import load_networks
+
+            runtime = TorchSearch(load_networks(model.folder(f"{folder}/{NETWORKS}"), codec))
+        return cls(codec, tuple(settings.pop("languages")), runtime, model.path / folder, **settings)
+
+
+def _joined(parts: Sequence[_Output]) -> _Output:
+    texts, lengths, log_probabilities, loops = zip(*parts, strict=True)
+    return _Output(" ".join(texts), sum(lengths), sum(log_probabilities), any(loops))
+
+
+def _no_links(rank: int) -> list[Link]:
+    return []

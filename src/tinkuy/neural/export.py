@@ -1,0 +1,118 @@
+"""From trained networks to an engine's folder. A conversion is kept only if it scores as well as the network."""
+
+import copy
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ctranslate2.converters import transformers as loaders
+
+from tinkuy.engine import Sentence
+from tinkuy.metrics.translation import Scorer
+from tinkuy.neural.beam import TorchSearch
+from tinkuy.neural.codec import Codec, Languages
+from tinkuy.neural.engine import CODEC, COMPILED, NETWORKS, NeuralEngine
+from tinkuy.neural.network import Network, save_networks
+from tinkuy.neural.pieces import END, PAD, UNKNOWN
+from tinkuy.neural.search import CompiledSearch
+from tinkuy.neural.seq2seq import MOST_PIECES
+from tinkuy.progress import Progress, quiet
+from tinkuy.text.letters import plain
+
+_LOADERS = {"t5": loaders.T5Loader, "marian": loaders.MarianMTLoader, "mbart": loaders.MBartLoader}
+_CHECKED_PAIRS = 48
+_MOST_LOSS = 0.05  # in log-probability a piece
+_MOST_DROP = 0.5  # in chrF++, if it is also significant
+
+
+class Trial(NamedTuple):
+    """How one runtime did on the pairs of the check."""
+
+    runtime: str  # "torch", "int8" or "float32"
+    chrf: float
+    log_probability: float
+    kept: bool
+
+
+def export(
+    networks: Sequence[Network],
+    languages: Languages,
+    held_out: Sequence[tuple[Sentence, Sentence]],
+    folder: Path,
+    progress: Progress = quiet,
+) -> tuple[NeuralEngine, list[Trial]]:
+    """An ensemble stays in torch. One network goes to int8, or failing that to float32, or stays in torch too."""
+    codec = networks[0].codec
+    codec.save(folder / CODEC)
+    save_networks(folder / NETWORKS, networks)
+    engine = NeuralEngine(codec, languages, TorchSearch(networks), folder, _stretch(codec, held_out))
+    if len(networks) > 1:
+        return engine, []
+    check = _Check(held_out[:: len(held_out) // _CHECKED_PAIRS + 1])
+    trials = [check.run("torch", engine)]
+    for precision in ("int8", "float32"):
+        compile_network(networks[0], folder / COMPILED, precision)
+        compiled = replace(engine, runtime=CompiledSearch(folder / COMPILED))
+        trials.append(trial := check.run(precision, compiled, trials[0]))
+        progress(
+            f"  {precision} export: chrF++ {trial.chrf:.1f} against {trials[0].chrf:.1f} in torch, log-probability "
+            f"{trial.log_probability:.3f} against {trials[0].log_probability:.3f}; {'kept' if trial.kept else 'dropped'}"
+        )
+        if trial.kept:
+            return compiled, [trials[0]._replace(kept=False), *trials[1:]]
+        shutil.rmtree(folder / COMPILED)
+    return engine, trials
+
+
+def _stretch(codec: Codec, pairs: Sequence[tuple[Sentence, Sentence]]) -> float:
+    """Twice the usual ratio of pieces, beyond which an output is taken to be running on."""
+    examples = [codec.wording.example(*pair) for pair in pairs]
+    source = sum(len(codec.pieces.encode(words, "source")) for words, _ in examples)
+    target = sum(len(codec.pieces.encode(words, "target")) for _, words in examples)
+    return round(max(2 * target / max(source, 1), 1.5), 2)
+
+
+def compile_network(network: Network, folder: Path, precision: str) -> None:
+    family, ids = network.codec.family, network.codec.pieces.ids
+    model = copy.deepcopy(network.model).cpu().requires_grad_(False)  # Quantising writes over the weights.
+    if family == "mbart":
+        model.config.normalize_before = True
+    spec = _LOADERS.get(family, loaders.M2M100Loader)().get_model_spec(model)
+    tokens = list(map(str, range(len(ids) - (family == "marian"))))
+    spec.register_source_vocabulary(tokens)
+    spec.register_target_vocabulary(tokens)
+    spec.config.unk_token, spec.config.eos_token = str(ids[UNKNOWN]), str(ids[END])
+    spec.config.bos_token = spec.config.decoder_start_token = str(ids[PAD if family == "t5" else END])
+    spec.config.layer_norm_epsilon = getattr(model.config, "layer_norm_epsilon", 1e-5)
+    spec.validate()
+    spec.optimize(quantization=precision)
+    folder.mkdir()
+    spec.save(str(folder))
+
+
+class _Check:
+    """chrF++ on a few pairs is too noisy to show a small loss, so the references' likelihood is compared too."""
+
+    def __init__(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> None:
+        self._pairs = pairs
+        self._scorer = Scorer([" ".join(token.plain for token in target.tokens) for _, target in pairs], ["chrF++"])
+
+    def run(self, name: str, engine: NeuralEngine, original: Trial | None = None) -> Trial:
+        found = replace(engine, beam=1).translate([source for source, _ in self._pairs])
+        chrf = self._scorer.score(name, [plain(each.texts[0]) for each in found])["chrF++"].value
+        likelihood = self._log_probability(engine)
+        if original is None:
+            return Trial(name, chrf, likelihood, True)
+        worse = chrf < original.chrf - _MOST_DROP and self._scorer.p_value(name, original.runtime) < 0.05
+        return Trial(name, chrf, likelihood, not worse and likelihood >= original.log_probability - _MOST_LOSS)
+
+    def _log_probability(self, engine: NeuralEngine) -> float:
+        pieces, openings = engine.codec.pieces, engine.codec.openings(engine.languages)
+        examples = [engine.codec.wording.example(*pair) for pair in self._pairs]
+        sources = [[*openings.source, *pieces.encode(words, "source")[:MOST_PIECES]] for words, _ in examples]
+        targets = [[*openings.target, *pieces.encode(words, "target")[:MOST_PIECES]] for _, words in examples]
+        return engine.runtime.log_probability(
+            *([[*ids, pieces.ids[END]] for ids in side] for side in (sources, targets))
+        )

@@ -1,0 +1,88 @@
+"""Fitting a pretrained network's vocabulary to the text: codes and letters are added, and unused pieces trimmed."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tinkuy.align.lexicon import Lexicon
+from tinkuy.neural.network import Network
+from tinkuy.neural.pieces import PAD, SPACE, UNKNOWN, Pieces, Side, Splitter
+from tinkuy.neural.resizing import Blend, set_rows
+from tinkuy.text.letters import without_marks
+
+Words = Sequence[str]
+_SIDES: tuple[Side, Side] = ("source", "target")
+_WORDS_FOR_A_PIECE, _MOST_NEW_PIECES = 50, 8000
+_MOST_ALIGNED = 20_000  # pairs
+
+
+class Extension(NamedTuple):
+    letters: list[str]  # that the base model would have lost
+    new_rows: list[int]
+
+
+def fit_vocabulary(network: Network, pairs: Sequence[tuple[Words, Words]], controls: Words, trim: bool) -> Extension:
+    """In place. Afterwards the network can spell every word of the pairs, and has the `controls`."""
+    old = network.codec.pieces
+    counts = {side: Counter(word for pair in pairs for word in pair[at]) for at, side in enumerate(_SIDES)}
+    lost: Counter[str] = Counter()
+    for side, words in counts.items():
+        lost.update({word: count for word, count in words.items() if not _can_spell(old, word, side)})
+    letters = sorted({letter for words in counts.values() for word in words for letter in word} | {SPACE})
+    splitters, learned = old.splitters, list[str]()
+    if lost:  # Letters alone would spell these words too, but at several times the length.
+        splitter, learned = Splitter.learn(lost, min(lost.total() // _WORDS_FOR_A_PIECE + 8, _MOST_NEW_PIECES))
+        splitters = [*splitters, splitter]
+    added = [name for name in dict.fromkeys([*controls, *learned, *letters]) if name not in old.ids]
+    names = old.names + added
+    if network.codec.family == "marian":
+        names.append(names.pop(old.ids[PAD]))
+    pieces = Pieces(names, splitters, old.controls.union(controls))
+
+    used = {names[row] for side, words in counts.items() for row in pieces.encode(words, side)}
+    if trim:
+        prompt = pieces.encode(["translate", "to", *(f"{code}:" for code in network.codec.codes.values())], "source")
+        prompt += pieces.encode(network.codec.codes.values(), "source")
+        kept = used.union(pieces.controls, letters, added, (names[row] for row in prompt))
+        pieces = Pieces([name for name in names if name in kept], splitters, pieces.controls)
+    aligned = _aligned_pieces(pieces, pairs) if used.intersection(added) else []
+    blends = [{old.ids[name]: 1.0} if name in old.ids else _start(name, network, aligned) for name in pieces.names]
+    set_rows(network, pieces, blends)
+    return Extension([letter for letter in letters if letter not in old.ids], [pieces.ids[name] for name in added])
+
+
+def _can_spell(pieces: Pieces, word: str, side: Side) -> bool:
+    return pieces.split(word, side) is not None or SPACE + word in pieces.ids
+
+
+def _aligned_pieces(pieces: Pieces, pairs: Sequence[tuple[Words, Words]]) -> list[Lexicon]:
+    parallel = [pair for pair in pairs if all(pair) and max(map(len, pair)) <= 60]
+    sample = parallel[:: len(parallel) // _MOST_ALIGNED + 1]
+    if not sample:
+        return []
+    sources, targets = (
+        [[pieces.names[row] for row in pieces.encode(pair[at], side)][:200] for pair in sample]
+        for at, side in enumerate(_SIDES)
+    )
+    lexicon = Lexicon.learn(sources, targets)
+    return [lexicon, lexicon.flipped()]
+
+
+def _start(name: str, network: Network, aligned: Iterable[Lexicon]) -> Blend:
+    """A new piece starts from the old pieces that it is aligned to, and from those that spell it without marks.
+
+    A new code starts from the codes of the other languages in use.
+    """
+    old = network.codec.pieces
+    if name in network.codec.codes.values():
+        others = [old.ids[code] for code in network.codec.codes.values() if code in old.ids]
+        return dict.fromkeys(others or [old.ids[UNKNOWN]], 1.0)
+    blend: dict[int, float] = {}
+    for lexicon in aligned:
+        for other, share in lexicon.translations(name).items():
+            if other in old.ids:
+                blend[old.ids[other]] = blend.get(old.ids[other], 0) + share
+    spelling = old.longest_first(without_marks(name) or name)
+    for row in spelling:
+        blend[row] = blend.get(row, 0) + 0.25 / len(spelling)
+    return blend

@@ -1,0 +1,107 @@
+"""Opening a pretrained translation model: its family, its vocabulary, and its codes for our languages."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pycountry
+import regex
+import torch
+
+from tinkuy.errors import TinkuyError
+from tinkuy.neural.codec import Codec, Family, Languages
+from tinkuy.neural.network import Network, load_network
+from tinkuy.neural.pieces import PAD, Pieces, Splitter
+from tinkuy.neural.pretrained import Tokenizer, load_config, load_tokenizer
+from tinkuy.neural.resizing import set_rows
+from tinkuy.text.languages import iso_code
+
+_FAMILIES: dict[str, Family] = {"marian": "marian", "m2m_100": "m2m100", "mbart": "mbart", "t5": "t5"}
+# How each family writes a language's code, and how we write a new one.
+_CODES: dict[Family, tuple[str, str]] = {
+    "scratch": (r"<2(.+)>", "<2{}>"),
+    "marian": (r">>(.+)<<", ">>{}<<"),
+    "m2m100": (r"__(.+)__", "__{}__"),
+    "mbart": (r"([a-z]{2})_[A-Z]{2}", "__{}__"),
+    "nllb": (r"([a-z]{3})_[A-Z][a-z]{3}", "__{}__"),
+}
+
+
+def supported_config(base: str) -> Any:
+    config = load_config(base)
+    if config.model_type not in _FAMILIES:
+        raise TinkuyError(
+            f"{base} is a {config.model_type} model, which cannot be used to translate. "
+            "Name a Marian (OPUS-MT), M2M-100, mBART-50, NLLB or T5 model."
+        )
+    if not getattr(config, "share_encoder_decoder_embeddings", True):
+        raise TinkuyError(f"{base} has a vocabulary for each side. Name a Marian model that has one for both.")
+    return config
+
+
+def open_pretrained(base: str) -> Network:
+    config = supported_config(base)
+    with warnings.catch_warnings(action="ignore"):  # Marian's asks for a normaliser that would break our words.
+        tokenizer = load_tokenizer(base)
+    family = "nllb" if "Nllb" in type(tokenizer).__name__ else _FAMILIES[config.model_type]
+    known = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
+    by_row = dict(sorted((row, name) for name, row in known.items() if row < config.vocab_size))
+    names = list(by_row.values())
+    codes = [name for name in names if family in _CODES and regex.fullmatch(_CODES[family][0], name)]
+    pieces = Pieces(names, _splitters(tokenizer, family), [*tokenizer.all_special_tokens, *codes])
+    # A bilingual model's own target needs no code.
+    own = {tokenizer.target_lang: ""} if family == "marian" and tokenizer.target_lang and not codes else {}
+    network = load_network(base, Codec(family, pieces, own))
+    if len(names) != config.vocab_size:  # Some tables are padded to a round size.
+        set_rows(network, pieces, [{row: 1.0} for row in by_row])
+    if family == "marian":
+        if names[-1] != PAD:
+            raise TinkuyError(
+                f"{base} does not end its vocabulary with {PAD}, as OPUS-MT models do. Name one of those."
+            )
+        torch.nn.init.zeros_(network.model.get_input_embeddings().weight[-1])
+    return network
+
+
+def with_codes(codec: Codec, directions: Iterable[Languages], chosen: Mapping[str, str]) -> tuple[Codec, list[str]]:
+    """The codec with a code for each language, and those codes that its vocabulary does not have yet."""
+    for language, code in chosen.items():
+        if codec.family != "t5" and code not in codec.pieces.controls:
+            raise TinkuyError(
+                f"The base model has no code {code!r} to use for {language}. Check `codes` in the recipe."
+            )
+    # Marian and our own networks are told only the target.
+    sides = slice(1, 2) if codec.family in ("marian", "scratch") else slice(2)
+    languages = [language for direction in directions for language in direction[sides]]
+    codes = {language: chosen.get(language) or _code_for(codec, language) for language in languages}
+    new = [code for code in codes.values() if code and codec.family != "t5" and code not in codec.pieces.ids]
+    return replace(codec, codes=codec.codes | codes), new
+
+
+def _code_for(codec: Codec, language: str) -> str:
+    iso = iso_code(language)
+    for known, code in codec.codes.items():
+        if known == language or (iso and not code and iso_code(known) == iso):
+            return code
+    if codec.family == "t5":
+        entry = pycountry.languages.get(alpha_3=iso) if iso else None
+        return entry.name.partition(" (")[0] if entry else language
+    pattern, new = _CODES[codec.family]
+    own = {name: match[1] for name in sorted(codec.pieces.controls) if (match := regex.fullmatch(pattern, name))}
+    matches = [name for name, code in own.items() if language in (name, code)]
+    if not matches and iso and codec.family != "scratch":
+        matches = [name for name, code in own.items() if iso_code(code) == iso]
+    if len(matches) > 1:
+        raise TinkuyError(f"The base model has {' and '.join(matches)} for {language}. Use one of those as its code.")
+    return matches[0] if matches else new.format(language)
+
+
+def _splitters(tokenizer: Tokenizer, family: Family) -> list[Splitter]:
+    if family == "marian":
+        source, target = (Path(file).read_bytes() for file in tokenizer.spm_files)
+        return [Splitter("sentencepiece", source, ["source"]), Splitter("sentencepiece", target, ["target"])]
+    if family == "m2m100":
+        return [Splitter("sentencepiece", tokenizer.sp_model.serialized_model_proto())]
+    return [Splitter("tokenizers", tokenizer.backend_tokenizer.to_str().encode())]

@@ -1,0 +1,79 @@
+"""What the engine asks of a runtime, and CTranslate2's answer, which needs no torch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from tinkuy.errors import require_extra
+from tinkuy.kernels import CORES
+
+
+class Request(NamedTuple):
+    """A batch of sources of like length."""
+
+    sources: list[list[int]]
+    opening: list[int]  # of every output, from the decoder's start
+    limit: int  # of the pieces after the opening
+
+
+class Hypothesis(NamedTuple):
+    ids: list[int]  # after the opening, and with the end mark if it was reached
+    score: float  # the mean log-probability of a piece
+
+
+class Search(Protocol):
+    def search(self, requests: Sequence[Request], beam: int) -> list[list[Hypothesis]]:
+        """Up to `beam` outputs for each source of each request."""
+
+    def log_probability(self, sources: list[list[int]], targets: list[list[int]]) -> float:
+        """The mean for a piece of the targets, which run from the decoder's start to the end mark."""
+
+
+class CompiledSearch:
+    """The exported model's tokens are our ids, written in decimal."""
+
+    def __init__(self, folder: Path) -> None:
+        require_extra("runtime", "ctranslate2", "tokenizers")
+        import ctranslate2
+
+        ctranslate2.set_log_level(40)  # It would warn whenever it picks the nearest type that the hardware has.
+        device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
+        workers = CORES if device == "cpu" else 1
+        self._translator = ctranslate2.Translator(str(folder), device, inter_threads=workers, intra_threads=1)
+
+    def search(self, requests: Sequence[Request], beam: int) -> list[list[Hypothesis]]:
+        running = [(len(request.opening) - 1, job) for request in requests for job in self._start(request, beam)]
+        results = ((forced, job.result()) for forced, job in running)
+        return [
+            [
+                Hypothesis(list(map(int, tokens[forced:])), score)
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for forced, result in results
+        ]
+
+    def log_probability(self, sources: list[list[int]], targets: list[list[int]]) -> float:
+        results = self._translator.score_batch(
+            _tokens(sources), _tokens([target[1:-1] for target in targets]), max_batch_size=16, max_input_length=0
+        )
+        scores = [score for result in results for score in result.log_probs]
+        return sum(scores) / len(scores)
+
+    def _start(self, request: Request, beam: int) -> list:
+        forced = request.opening[1:]
+        return self._translator.translate_batch(
+            _tokens(request.sources),
+            target_prefix=_tokens([forced] * len(request.sources)) if forced else None,
+            beam_size=beam,
+            num_hypotheses=beam,
+            max_input_length=0,
+            max_decoding_length=len(forced) + request.limit,
+            disable_unk=True,
+            return_scores=True,
+            return_end_token=True,
+            asynchronous=True,
+        )
+
+
+def _tokens(rows: Sequence[Sequence[int]]) -> list[list[str]]:
+    return [list(map(str, row)) for row in rows]

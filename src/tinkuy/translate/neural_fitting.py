@@ -1,0 +1,203 @@
+"""Fitting one direction with a neural engine: its text, its stages, its export, and any statistical partner."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any, TypeVar
+
+from tinkuy.corpus.files import AnyPath
+from tinkuy.corpus.pairs import Corpus, Pair
+from tinkuy.corpus.reader import read_corpus
+from tinkuy.corpus.splits import divide
+from tinkuy.curate.cleaning import repair, set_aside_overlap
+from tinkuy.kernels import CORES
+from tinkuy.neural.bases import Base
+from tinkuy.neural.checkpoint import discard_checkpoints
+from tinkuy.neural.codec import Languages
+from tinkuy.neural.course import Course
+from tinkuy.neural.devices import agreed, best_device, is_main_process
+from tinkuy.neural.engine import NeuralEngine
+from tinkuy.neural.export import export
+from tinkuy.neural.plan import Plan
+from tinkuy.neural.pretrained import name_of
+from tinkuy.neural.wording import PlainWording, WrittenWording
+from tinkuy.progress import Progress, quiet
+from tinkuy.storage.folder import is_model, write_json
+from tinkuy.text.spelling import Spelling
+from tinkuy.translate.back_translation import Translate
+from tinkuy.translate.combination import best_of
+from tinkuy.translate.continuation import HELD_OUT, Continuation
+from tinkuy.translate.direction import Direction
+from tinkuy.translate.fitting import ENGINES, Fitter, tuning_text, verdict_on, without_engines
+from tinkuy.translate.intake import Intake
+from tinkuy.translate.material import Material
+from tinkuy.translate.neural_report import NeuralReport
+from tinkuy.translate.partition import Partition
+from tinkuy.translate.syllabus import Syllabus, sentences_of
+from tinkuy.translate.translator import load
+from tinkuy.translate.verdict import Verdict
+
+Item = TypeVar("Item")
+
+# A network translates slowly, so it is tuned and scored on a sample.
+_MOST_CHECKED, _MOST_TUNED, _MOST_SCORED = 300, 150, 300
+
+
+class NeuralFitter:
+    """Under `accelerate launch` every process does the same work on the same text, and the first writes the model."""
+
+    def __init__(
+        self, plan: Plan, languages: Languages, output: AnyPath, directions: int, seed: int, progress: Progress
+    ) -> None:
+        self.progress = progress if is_main_process() else quiet
+        self.reports: list[NeuralReport] = []
+        self._plan, self._languages, self._output, self._directions = plan, languages, Path(output), directions
+        self._deadline = time.monotonic() + 60 * plan.minutes
+        self._statistical = Fitter(ENGINES["statistical"], seed, self.progress)
+        self._continued = Continuation(plan.base, languages) if plan.base and is_model(plan.base) else None
+        self._bases = {
+            pair: Base.checked(plan, self._continued and self._continued.engine_for(pair))
+            for pair in [languages, languages[::-1]][:directions]
+        }
+        self._teachers = {stage.by: load(stage.by) for stage in plan.stages if stage.by}
+        self._others: list[Corpus] = []
+        self._held_out: list[Pair] = []
+
+    def take_in(self, intake: Intake) -> None:
+        """Read the other languages' corpora, and add a continued model's pairs to the intake."""
+        parts = intake.parts
+        if self._continued:
+            self._continued.join(intake, self._plan.general, self.progress)
+            self._held_out = [] if self._plan.general else self._continued.general
+        self._held_out = self._held_out + ([] if parts.from_dev else parts.scoring)
+        for other in self._plan.others:
+            corpus = read_corpus(other.corpus, other.source, other.target)
+            repair(corpus)
+            set_aside_overlap(corpus, intake.dev.pairs if intake.dev else parts.tuning + parts.scoring, "held-out")
+            for line in corpus.summary():
+                self.progress(line)
+            self._others.append(corpus)
+
+    @contextmanager
+    def working(self) -> Iterator[Path]:
+        """Yield where this process is to write the model. Checkpoints outlive a failure, and not a success."""
+        with TemporaryDirectory(".work", f".{self._output.resolve().name}.", self._output.resolve().parent) as folder:
+            self._workspace = Path(folder)
+            yield self._output if is_main_process() else self._workspace / "model"
+        if is_main_process():
+            discard_checkpoints(self._output)
+
+    def finish(self, folder: Path) -> dict[str, Any]:
+        """Write what a later continuation needs, and give the manifest's entries."""
+        write_json(folder / HELD_OUT, [pair[:2] for pair in self._held_out])
+        base = self._continued.inherited() if self._continued else self._plan.base and name_of(self._plan.base)
+        others = [
+            {"languages": corpus.languages, "file": Path(file).name, "sha256": digest}
+            for corpus in self._others
+            for file, digest in corpus.hashes.items()
+        ]
+        return {"base": base or [], "other_data": others, "neural": [asdict(report) for report in self.reports]}
+
+    def direction(self, languages: Languages, material: Material, parts: Partition) -> tuple[Direction, Verdict]:
+        scored = replace(parts, scoring=_sample(parts.scoring, _MOST_SCORED))
+        fitted, tuning = None, parts.tuning
+        if self._plan.combine:
+            # The statistical weights must not have met the pairs that judge the combination.
+            its_tuning, tuning = divide(tuning, 0.6) if len(tuning) > 1 else (tuning, tuning)
+            enriched = self._statistical.with_back_translations(material, parts)
+            fitted = self._statistical.fit(enriched, its_tuning, parts.from_dev)
+        direction = (
+            fitted.direction if fitted else without_engines(material, material.text(None), tuning, parts.from_dev)
+        )
+        engine = self._trained(languages, material, parts, direction)
+        report, tuning = self.reports[-1], _sample(tuning, _MOST_TUNED * (2 if fitted else 1))
+        engine = engine.tuned(*tuning_text(tuning, direction))
+        if fitted:
+            direction, report.combination = best_of(direction, engine, tuning)
+        else:
+            direction = replace(direction, engines=[engine])
+        verdict = verdict_on(direction, languages, scored)
+        if self._continued:
+            general = [pair if languages == self._languages else pair.flipped() for pair in self._continued.general]
+            report.changes = self._continued.changes(
+                direction, languages, scored.scoring, _sample(general, _MOST_SCORED)
+            )
+        if fitted and direction.engines[0] is not engine:
+            final = self._statistical.finish(fitted, enriched, parts).direction
+            combined = direction.engines[-1] is engine
+            direction = replace(final, engines=[*final.engines, engine], beta=direction.beta) if combined else final
+        return direction, verdict
+
+    def _trained(self, languages: Languages, material: Material, parts: Partition, frame: Direction) -> NeuralEngine:
+        plan, base, seed = self._plan, self._bases[languages], self._statistical.seed
+        syllabus = Syllabus(
+            languages,
+            material,
+            self._other_material(languages, material),
+            self._continued.replayed if self._continued else (),
+            plan.replay,
+            frame.vocabulary,
+            PlainWording() if base.from_scratch else WrittenWording(),
+            partial(self._teacher, languages, material, parts),
+            self.progress,
+        )
+        wanted = (plan.stages or syllabus.usual_stages()) if plan.minutes else []
+        stages = [(stage, syllabus.lessons(stage)) for stage in wanted]
+        held_out = sentences_of(
+            Material(material.spellings).extended(_sample(parts.tuning, _MOST_CHECKED)).rows, frame.vocabulary
+        )
+        dev = syllabus.lesson(languages, held_out)
+        networks, extension = base.networks(languages, [lesson for _, lessons in stages for lesson in lessons], seed)
+        weights, pieces = networks[0].model.num_parameters(), networks[0].codec.pieces
+        self.progress(f"  {weights / 1e6:.1f} million weights, {len(pieces.names):,} pieces, on {best_device().type}")
+        course = Course(base, stages, dev, self._output, self.progress)
+        outcomes = course.teach(networks, extension.new_rows, self._training_minutes(weights, len(networks)), seed)
+
+        folder = Path(mkdtemp(dir=self._workspace))
+        engine, trials = export(networks, languages, held_out, folder, self.progress)
+        self.reports.append(
+            NeuralReport(
+                *languages,
+                engine.codec.family,
+                len(networks),
+                weights,
+                len(pieces.names),
+                extension.letters,
+                [{"kind": kind, **asdict(outcome)} for kind, outcome in outcomes],
+                [trial._asdict() for trial in trials],
+            )
+        )
+        return replace(engine, beam=plan.beam)
+
+    def _training_minutes(self, weights: int, networks: int) -> float:
+        """This direction's part of the time left, less a guess at what its export and scoring will take."""
+        share = 1 / (self._directions - len(self.reports))
+        left = (self._deadline - time.monotonic()) * share
+        cores = CORES if best_device().type == "cpu" else 32
+        afterwards = 10 + 2.5e-6 * weights / cores * (1 if networks == 1 else 3 * networks)
+        return agreed(max(left - afterwards, left / 2, 15 * self._plan.minutes * share)) / 60
+
+    def _other_material(self, languages: Languages, main: Material) -> dict[Languages, Material]:
+        spellings = dict(zip(languages, main.spellings, strict=True))
+        others: dict[Languages, Material] = {}
+        for corpus in self._others:
+            source, target = corpus.languages
+            empty = Material((spellings.get(source, Spelling()), spellings.get(target, Spelling())))
+            others[source, target] = others.get((source, target), empty).extended(corpus.pairs)
+        return others if languages == self._languages else {pair[::-1]: each.flipped() for pair, each in others.items()}
+
+    def _teacher(
+        self, languages: Languages, material: Material, parts: Partition, model: str | None, wanted: Languages
+    ) -> Translate:
+        if model:
+            return partial(self._teachers[model].translate, to=wanted[1])
+        oriented = (material, parts) if wanted == languages else (material.flipped(), parts.flipped())
+        return self._statistical.quick_translator(*oriented)
+
+
+def _sample(items: Sequence[Item], most: int) -> list[Item]:
+    return [items[at * len(items) // most] for at in range(most)] if len(items) > most else list(items)
