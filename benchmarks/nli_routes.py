@@ -71,6 +71,6 @@ for route in options.only or ROUTES:
         seen = adapted["training"]["examples"]
         print(f"{route}: {seen:,} sentences seen; loss {adapted['loss_before']:.2f} to {adapted['loss_after']:.2f}")
     else:
-        seen = sum(stage["examples"] for stage in manifest["stages"])
+        seen = sum(stage["examples"] for stage in manifest["stages"]) or manifest["examples"]
         score = tinkuy.evaluate_nli(built(route), test).systems[0].score
         print(f"{route}: {seen:,} pairs seen; {language} test accuracy {score}", flush=True)

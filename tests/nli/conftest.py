@@ -8,6 +8,7 @@ import pytest
 
 import tinkuy
 from tinkuy.corpus.writer import write_table
+from tinkuy.translate.translator import Translator
 
 SUBJECTS = {"perro": "allqu", "gato": "misi", "niño": "wawa", "toro": "turu", "zorro": "atuq", "pato": "nunuma"}
 VERBS = {"come": "mikhun", "mira": "qhawan", "busca": "maskhan", "lleva": "apan", "compra": "rantin"}
@@ -50,6 +51,14 @@ def translator(tmp_path_factory, parallel):
     write_table(folder / "corpus.tsv", [("es", "xx"), *parallel])
     tinkuy.train(folder / "corpus.tsv", "es", "xx", folder / "model")
     return folder / "model"
+
+
+@pytest.fixture
+def faultless_translation(monkeypatch):
+    """Every translator becomes perfect, so that a route is tested apart from the engine's quality."""
+    every = [sentence(*parts) for parts in itertools.product(SUBJECTS, VERBS, OBJECTS, QUALITIES, (False, True))]
+    into = {"xx": dict(every), "es": {other: spanish for spanish, other in every}}
+    monkeypatch.setattr(Translator, "translate", lambda self, lines, to, fast: [into[to][line] for line in lines])
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from tinkuy.nli.examples import LABELS, labelled_examples, labels_of
 from tinkuy.nli.routes import draw_shots
 from tinkuy.nli.softmax import log_loss
 
-LEARNING = {"learning_rate": 5e-3, "epochs": 12, "batch_size": 16}
+LEARNING = {"learning_rate": 3e-3, "epochs": 30, "batch_size": 16}
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +61,7 @@ def test_an_encoder_that_knows_no_nli_asks_for_pairs(tmp_path, plain, monkeypatc
         tinkuy.train_nli(tmp_path / "model", base=plain)
 
 
+@pytest.mark.usefixtures("faultless_translation")
 def test_translate_test_carries_what_was_learned_in_spanish(tmp_path, plain, translator, files):
     tinkuy.train_nli(tmp_path / "spanish", base=plain, source_examples=files["spanish"], **LEARNING)
     copy = shutil.copytree(translator, tmp_path / "translator")
@@ -72,6 +73,7 @@ def test_translate_test_carries_what_was_learned_in_spanish(tmp_path, plain, tra
     assert result.statistics[1].premise_length > result.statistics[0].premise_length  # Spanish adds an article.
 
 
+@pytest.mark.usefixtures("faultless_translation")
 def test_translate_train_after_adaptation(tmp_path, plain, translator, parallel, files):
     (tmp_path / "text.txt").write_text("\n".join(other for _, other in parallel[:100]), "utf-8")
     tinkuy.adapt(plain, tmp_path / "text.txt", tmp_path / "adapted", epochs=1)

@@ -1,11 +1,12 @@
 """What the inference benchmarks return."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import StatisticsError, correlation, mean
 
 from tinkuy.corpus.files import AnyPath
-from tinkuy.experiments.nli_evaluate import Chain, Rows, Statistics, System
+from tinkuy.experiments.nli_evaluate import HYPOTHESIS_ONLY, MAJORITY, Chain, Rows, Statistics, System
 from tinkuy.experiments.nli_sweep import Curve, curve_table
 from tinkuy.experiments.published import published_scores
 from tinkuy.experiments.report import write_report
@@ -41,10 +42,9 @@ class Results:
             return {}
         found = {}
         for system, scores in self.accuracy.items():
-            try:
-                found[system] = correlation(list(self.translation_chrf.values()), list(scores.values()))
-            except StatisticsError:  # a score that never varies, as the majority class's may not
-                continue
+            if system not in (MAJORITY, HYPOTHESIS_ONLY):
+                with suppress(StatisticsError):  # raised for a score that never varies
+                    found[system] = correlation(list(self.translation_chrf.values()), list(scores.values()))
         return found
 
     def tables(self) -> dict[str, Rows]:
