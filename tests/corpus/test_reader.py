@@ -57,6 +57,7 @@ SAVED = {
     "origin.tsv": "".join(f"book\t{a}\t{b}\n" for a, b in PAIRS),
     "plain.tsv": "".join(f"{a}\t{b}\n" for a, b in CLEAN),
     "flat.jsonl": "".join(json.dumps({"quy": b, "es": a, "id": 1}) + "\n" for a, b in PAIRS),
+    "array.json": json.dumps([{"es": a, "quy": b} for a, b in PAIRS], indent=1),
     "nested.jsonl": "".join(json.dumps({"translation": {"spa_Latn": a, "quy_Latn": b}}) + "\n" for a, b in PAIRS),
     "memory.tmx": "<tmx><body>{}</body></tmx>".format(
         "".join(

@@ -134,4 +134,7 @@ def test_extraction_finds_exactly_the_consistent_phrases(seed):
         if i + m <= 6 and j + n <= 6
         if all((i <= s < i + m) == (j <= t < j + n) for s, t in links) and any(i <= s < i + m for s, _ in links)
     }
+    expected |= {
+        (i, 1, j, 1) for i, j in enumerate(alignment.of_source.tolist()) if j >= 0 and alignment.of_target[j] == i
+    }
     assert sorted(zip(*(array.tolist() for array in extract(alignment, 3, 4)), strict=True)) == sorted(expected)

@@ -86,8 +86,16 @@ def test_a_bad_source_is_weighed_down_and_does_not_hurt(tmp_path, toy_pairs):
         [],
     )
     training = tinkuy.train([wrong, right], "es", "toy", tmp_path / "m", dev=dev, one_way=True, progress=said.append)
-    assert any("wrong.tsv 0.02" in line and "right.tsv 1.0" in line for line in said)
+    assert any("wrong.tsv 0.0," in line and "right.tsv 1.0" in line for line in said)
     assert training.verdicts[0].scores["chrF++"].value > 80
+
+
+def test_a_word_list_teaches_words_that_the_sentences_lack(tmp_path, toy_pairs):
+    words = write_tsv(tmp_path / "words.tsv", [("jaguar", "uturunku"), ("loro", "q'ichichi"), ("conejo", "quwi")])
+    sentences, dev = write_tsv(tmp_path / "a.tsv", toy_pairs[0]), write_tsv(tmp_path / "dev.tsv", toy_pairs[1])
+    for options in ({}, {"dev": dev}):
+        model = tinkuy.train([sentences, words], "es", "toy", tmp_path / "m", one_way=True, **options).model
+        assert "uturunku" in tinkuy.load(model).translate(["El jaguar grande mira al gato."])[0].lower()
 
 
 def test_monolingual_text_is_back_translated_but_not_remembered(tmp_path, toy_pairs):

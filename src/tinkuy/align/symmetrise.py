@@ -19,13 +19,24 @@ class Alignment(NamedTuple):
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         """Each link once, as indices into `source.values` and `target.values`."""
-        sources, targets = np.flatnonzero(self.of_source != UNLINKED), np.flatnonzero(self.of_target != UNLINKED)
-        their_targets = np.repeat(self.target.starts[:-1], self.source.lengths())[sources] + self.of_source[sources]
-        source_starts = np.repeat(self.source.starts[:-1], self.target.lengths())
-        their_sources = source_starts[targets] + self.of_target[targets]
-        new = source_starts[their_targets] + self.of_target[their_targets] != sources
-        new |= self.of_target[their_targets] == UNLINKED
-        return np.concatenate([their_sources, sources[new]]), np.concatenate([targets, their_targets[new]])
+        their_targets, their_sources = self._partners()
+        targets = np.flatnonzero(their_sources != UNLINKED)
+        sources = np.flatnonzero(their_targets != UNLINKED)
+        sources = sources[their_sources[their_targets[sources]] != sources]
+        return np.concatenate([their_sources[targets], sources]), np.concatenate([targets, their_targets[sources]])
+
+    def agreed_links(self) -> tuple[np.ndarray, np.ndarray]:
+        """The links that both directions chose."""
+        their_targets, their_sources = self._partners()
+        sources = np.flatnonzero(their_targets != UNLINKED)
+        sources = sources[their_sources[their_targets[sources]] == sources]
+        return sources, their_targets[sources]
+
+    def _partners(self) -> tuple[np.ndarray, np.ndarray]:
+        def partners(places: np.ndarray, side: Ragged, other: Ragged) -> np.ndarray:
+            return np.where(places == UNLINKED, UNLINKED, np.repeat(other.starts[:-1], side.lengths()) + places)
+
+        return partners(self.of_source, self.source, self.target), partners(self.of_target, self.target, self.source)
 
 
 def symmetrise(both_ways: Alignment) -> Alignment:
@@ -72,6 +83,8 @@ def _add_links(side: _Side, other_side: _Side, stage: int) -> int:
                     wanted |= kept[near] == other_near or other_kept[other_near] == near
         if wanted:
             kept[here] = there
+            if stage == _AGREED:
+                other_kept[there] = here
             linked[here] = other_linked[there] = True
             added += 1
     return added

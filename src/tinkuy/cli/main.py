@@ -10,7 +10,9 @@ from importlib import import_module
 from tinkuy import TinkuyError, __version__
 
 # Each names a module here with `configure(parser)` and `run(arguments)`, whose docstring is its help.
-COMMANDS = ("demo", "train", "translate", "evaluate", "check", "select", "adapt", "nli", "info", "benchmark")
+COMMANDS = (
+    "demo", "train", "translate", "evaluate", "check", "select", "adapt", "nli", "serve", "review", "info", "benchmark",
+)  # fmt: skip
 
 
 def build_parser() -> argparse.ArgumentParser:

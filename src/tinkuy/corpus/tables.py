@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -82,8 +83,11 @@ def _as_text(value: object) -> str:
 
 
 def _read_json_lines(path: Path) -> list[Table]:
-    records = []
-    for number, line in enumerate(read_lines(path), 1):
+    records, lines = [], read_lines(path)
+    if lines and lines[0].lstrip().startswith("["):  # one array of objects, which are then counted as its lines
+        with suppress(ValueError, RecursionError):
+            lines = list(map(json.dumps, json.loads("\n".join(lines))))
+    for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line) if line.strip() else {}
             fields = dict(_leaves(record))

@@ -12,10 +12,11 @@ from tinkuy.text.subwords import Subwords
 
 Words = Sequence[str]
 
-_LEAST = 0.02
-_LEVELS = (1.0, 0.5, 0.2, 0.07, _LEAST)
+# A factor, and the nats a piece that it must gain. A file that the tuning pairs say nothing about, such as a list of
+# other words, keeps its full weight.
+_LEVELS = {1.0: 0.0, 0.5: 0.0005, 0.2: 0.001, 0.05: 0.002, 0.0: 0.004}
 _PIECES = 2000
-_SMOOTHING = 1.0  # links' worth of the target's own frequencies, for each source piece
+_SMOOTHINGS, _TRUSTS = (1.0, 0.3, 3.0, 10.0, 30.0), (0.7, 0.5, 0.85, 0.95)
 _SHARPNESS = 10.0
 
 
@@ -50,16 +51,20 @@ def source_weights(
     tables = [coo_array((weights[row] * (link_file == number), pieces), shape).toarray() for number in names.values()]
     joint = np.array([table[given, predicted] for table in tables], np.float32)
     totals = np.array([table.sum(axis=1) for table in tables], np.float32)
-    frequency = (np.bincount(target.sentences.values) / len(target.sentences.values))[predicted]
+    # The tuning pairs' own frequencies are the background, so a file earns weight only by saying what translates what.
+    frequency = (np.bincount(predicted[starts], minlength=shape[1]) / max(len(starts), 1))[predicted]
 
-    def likelihood(factors: np.ndarray) -> float:
-        lexical = (factors @ joint + _SMOOTHING * frequency) / ((factors @ totals)[given] + _SMOOTHING)
-        return float(np.log(np.add.reduceat(0.7 * lexical + 0.3 * frequency, starts)).sum())
+    def likelihood(point: tuple[float, ...]) -> float:
+        smoothing, trust, factors = point[0], point[1], np.array(point[2:], np.float32)
+        lexical = (factors @ joint + smoothing * frequency) / ((factors @ totals)[given] + smoothing)
+        fit = np.log(np.add.reduceat(trust * lexical + (1 - trust) * frequency, starts)).mean()
+        return float(fit) - sum(_LEVELS[factor] for factor in point[2:])
 
-    factors = np.ones(len(names), np.float32)
-    for number in [*names.values()] * 2 if len(starts) else ():
-        trials = [np.where(np.arange(len(names)) == number, np.float32(level), factors) for level in _LEVELS]
-        factors = max(trials, key=likelihood)
+    choices = [_SMOOTHINGS, _TRUSTS, *[tuple(_LEVELS)] * len(names)]
+    point = tuple(values[0] for values in choices)
+    for axis in [*range(len(choices))] * 3 if len(starts) else ():
+        point = max(((*point[:axis], value, *point[axis + 1 :]) for value in choices[axis]), key=likelihood)
+    factors = np.array(point[2:] if any(point[2:]) else [1.0] * len(names))
     # The file that ends up counting for most keeps its full weight, since lighter counts are discounted harder.
     factors = (factors / factors[(factors * totals.sum(axis=1)).argmax()]).clip(max=1)
     return {name: round(float(factor), 2) for name, factor in zip(names, factors, strict=True)}

@@ -44,6 +44,24 @@ def expected_matches(lines: Sequence[str], group_starts: np.ndarray, weights: np
     return matches
 
 
+def reference_matches(
+    candidates: Sequence[str], starts: np.ndarray, references: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each candidate's matches with its sentence's reference, its own n-grams, and all the references' n-grams."""
+    groups = zip(references, starts.tolist(), starts[1:].tolist(), strict=False)
+    texts = [text for reference, start, end in groups for text in (reference, *candidates[start:end])]
+    starts = starts + np.arange(len(starts))
+    is_reference = np.zeros(len(texts), np.bool_)
+    is_reference[starts[:-1]] = True
+    matched, total = expected_matches(texts, starts, is_reference)
+    return matched[~is_reference], total[~is_reference], total[is_reference].sum(axis=0) + 1
+
+
+def chrf(recall: float, size: float) -> float:
+    """The F-score, taking precision as recall over `size`, the output's n-grams as a share of the references'."""
+    return 5 * recall / (4 + size)
+
+
 @kernel
 def _match(texts: Ragged, group_starts: np.ndarray, weights: np.ndarray, scratch: _Scratch, out: Matches) -> None:
     for group in range(len(group_starts) - 1):

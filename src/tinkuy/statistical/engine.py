@@ -39,6 +39,7 @@ class StatisticalEngine:
     target_segmenter: Segmenter
     table: PhraseTable
     ngrams: NGrams
+    bias_rate: float = 0.0  # for tuning
     weights: np.ndarray = field(default_factory=default_weights)
     biases: np.ndarray = field(default_factory=lambda: np.zeros(SLOTS, np.float32))
     kind: ClassVar[str] = "statistical"
@@ -65,7 +66,7 @@ class StatisticalEngine:
             incurred = Ragged(output.biases[: output.bias_starts[found]], output.bias_starts[: found + 1])
             return Samples(texts, output.features[:found], incurred, output.scores[:found], output.first_candidate)
 
-        weights, biases = tune(sample, references, self.weights, self.biases, seed, again)
+        weights, biases = tune(sample, references, self.weights, self.biases, self.bias_rate, seed, again)
         return replace(self, weights=weights, biases=biases)
 
     def tuned_like(self, other: "StatisticalEngine") -> "StatisticalEngine":
@@ -119,7 +120,7 @@ class StatisticalEngine:
         biases[stored["slots"]] = stored["values"]
         require((abs(weights) < 1e4).all() and (abs(biases) < 1e4).all(), "a weight")
         stem_letters = settings["stem_letters"] and int(settings["stem_letters"])
-        return cls(vocabulary, stem_letters, source, target, table, ngrams, weights, biases)
+        return cls(vocabulary, stem_letters, source, target, table, ngrams, weights=weights, biases=biases)
 
 
 def _links(sentence: Sentence, output: Output, texts: list[str], first: int, rank: int) -> list[Link]:

@@ -1,4 +1,4 @@
-"""The phrase pairs that are consistent with a word alignment (Koehn et al. 2003)."""
+"""The phrase pairs that are consistent with a word alignment (Koehn et al. 2003), and each agreed link alone."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,14 @@ def extract(alignment: Alignment, longest_source: int, longest_target: int) -> O
     count = _extract(alignment, *reach, longest_source, longest_target, empty)
     found = Occurrences(*(np.empty(count, array.dtype) for array in empty))
     _extract(alignment, *reach, longest_source, longest_target, found)
-    return found
+
+    # A stray link to an article would otherwise leave a common word with no entry of its own.
+    sources, targets = alignment.agreed_links()
+    crowded = (np.ptp(reach[0][:, sources], axis=0) > 0) | (np.ptp(reach[1][:, targets], axis=0) > 0)
+    crowded &= (alignment.source.values[sources] != OTHER) & (alignment.target.values[targets] != OTHER)
+    ones = np.ones(np.count_nonzero(crowded))
+    lone = sources[crowded], ones, targets[crowded], ones
+    return Occurrences(*(np.concatenate([old, new.astype(old.dtype)]) for old, new in zip(found, lone, strict=True)))
 
 
 def _reach(tokens: np.ndarray, partners: np.ndarray, text: np.ndarray) -> np.ndarray:

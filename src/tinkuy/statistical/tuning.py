@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tinkuy.metrics.matches import LETTER_ORDERS, LONGEST_RATIO, expected_matches
+from tinkuy.metrics.matches import LETTER_ORDERS, LONGEST_RATIO, chrf, reference_matches
 from tinkuy.ragged import Ragged
 
 # Each step's size, as a share of the weights' own. The last steps look at the whole tuning set and leave the biases
@@ -18,7 +18,7 @@ _STRIDES = (0.4, 0.4, 0.3, 0.3, 0.2, 0.2, 0.2, 0.2, 0.15, 0.15, 0.1, 0.1, 0.1, 0
 _STRIDES_AGAIN = _STRIDES[-6:]
 _SETTLING = 2
 _PART = 250
-_BIAS_RATE, _BIAS_DAMPING = 1.7, 2.5
+_BIAS_DAMPING = 2.5
 _PRIOR = 4.0  # the pull back to the starting weights, which a large tuning set outweighs
 
 
@@ -43,6 +43,7 @@ class _Round(NamedTuple):
     chances: np.ndarray  # within each sentence
     gains: np.ndarray
     lengths: np.ndarray
+    score: float  # the best translations' chrF++, less what they gain by length past the guard
 
     def centred(self, values: np.ndarray) -> np.ndarray:
         """Less the mean over each sentence's samples."""
@@ -51,22 +52,36 @@ class _Round(NamedTuple):
 
 
 def tune(
-    sample: Sample, references: Sequence[str], weights: np.ndarray, biases: np.ndarray, seed: int, again: bool
+    sample: Sample,
+    references: Sequence[str],
+    weights: np.ndarray,
+    biases: np.ndarray,
+    bias_rate: float,
+    seed: int,
+    again: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
-    start, strides = weights, _STRIDES_AGAIN if again else _STRIDES
-    shuffled = np.random.default_rng(seed).permutation(len(references))
-    for number, stride in enumerate(strides if references else ()):
-        settling = number >= len(strides) - _SETTLING
-        parts = 1 if settling else -(-len(references) // _PART)
-        chosen = np.sort(shuffled[number % parts :: parts])
+    if not references:
+        return weights, biases
+
+    def scored_on(chosen: np.ndarray) -> _Round:
         samples = sample(weights, biases, chosen)
         drawn = np.add.reduceat(samples.counts, samples.starts[:-1], dtype=np.float64)
         chances = samples.counts / np.repeat(drawn, np.diff(samples.starts))
-        scored = _Round(samples, chances, *_shares_of_score(samples, [references[at] for at in chosen]))
-        weights = weights + _weight_step(scored, weights, _PRIOR / len(references) * (start - weights), stride)
+        return _Round(samples, chances, *_shares_of_score(samples, [references[at] for at in chosen]))
+
+    start, strides = (weights, biases), _STRIDES_AGAIN if again else _STRIDES
+    shuffled = np.random.default_rng(seed).permutation(len(references))
+    for number, stride in enumerate(strides):
+        settling = number >= len(strides) - _SETTLING
+        parts = 1 if settling or not number else -(-len(references) // _PART)
+        scored = scored_on(np.sort(shuffled[number % parts :: parts]))
+        if not number:
+            untuned_score = scored.score
+        weights = weights + _weight_step(scored, weights, _PRIOR / len(references) * (start[0] - weights), stride)
         if not settling:
-            biases = biases + _bias_step(scored, len(biases))
-    return weights, biases
+            biases = biases + bias_rate * _bias_step(scored, len(biases))
+    # Where the samples hardly differ, steps follow noise, and can end below where they began.
+    return (weights, biases) if scored.score > untuned_score else start
 
 
 def _bias_step(scored: _Round, slots: int) -> np.ndarray:
@@ -88,12 +103,12 @@ def _bias_step(scored: _Round, slots: int) -> np.ndarray:
     means = csr_array((chances, np.arange(len(gains)), samples.starts), (sentences, len(gains))) @ counts
     variances = chances @ counts.power(2) - means.power(2).sum(axis=0)
     step = np.zeros(slots, np.float32)
-    step[used] = _BIAS_RATE * ((chances * gains) @ counts) / (variances + _BIAS_DAMPING)
+    step[used] = ((chances * gains) @ counts) / (variances + _BIAS_DAMPING)
     return step
 
 
 def _weight_step(scored: _Round, weights: np.ndarray, pull: np.ndarray, stride: float) -> np.ndarray:
-    samples, chances, gains, lengths = scored
+    samples, chances, gains, lengths, _ = scored
     sizes, firsts = np.diff(samples.starts), samples.starts[:-1]
     features = scored.centred(samples.features)
     weighted = features.T * chances
@@ -113,23 +128,18 @@ def _weight_step(scored: _Round, weights: np.ndarray, pull: np.ndarray, stride: 
 
     longer_rate = lengthening @ longer + 1e-12
     better_at_same_length = better - longer * (lengthening @ better) / longer_rate
-    # Length goes up to the guard if the score gains by it, and otherwise to the references' own.
-    room = (LONGEST_RATIO if lengthening @ better > 0 else 1.0) - lengths[firsts].sum()
+    # Length goes up to the guard only if the score gains by it.
+    room = LONGEST_RATIO - lengths[firsts].sum()
+    room = room if lengthening @ better > 0 else min(room, 0)
     most = abs(lengthening @ sized(longer, 0.5))
     return sized(better_at_same_length, stride) + longer * np.clip(0.8 * room, -most, most) / longer_rate
 
 
-def _shares_of_score(samples: Samples, references: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """What each sample adds to the corpus's chrF++, to first order, and to its length ratio."""
-    groups = zip(references, samples.starts.tolist(), samples.starts[1:].tolist(), strict=False)
-    texts = [text for reference, start, end in groups for text in (reference, *samples.texts[start:end])]
-    starts = samples.starts + np.arange(len(samples.starts))
-    is_reference = np.zeros(len(texts), np.bool_)
-    is_reference[starts[:-1]] = True
-    matched, total = expected_matches(texts, starts, is_reference)
-    wanted = total[is_reference].sum(axis=0) + 1
-    recall, size = (matched / wanted).mean(axis=1), (total / wanted).mean(axis=1)
-    # With precision = recall / size, the F-score is 5 * recall / (4 + size).
-    gains = 100 * (recall - size * recall[starts[:-1] + 1].sum() / 5)
-    lengths = total[:, 0] + total[:, LETTER_ORDERS]
-    return gains[~is_reference], lengths[~is_reference] / (lengths[is_reference].sum() + 1)
+def _shares_of_score(samples: Samples, references: list[str]) -> tuple[np.ndarray, np.ndarray, float]:
+    """What each sample adds to the corpus's chrF++, to first order, and to its length ratio; and the score."""
+    matched, total, wanted = reference_matches(samples.texts, samples.starts, references)
+    recall, size, best = (matched / wanted).mean(axis=1), (total / wanted).mean(axis=1), samples.starts[:-1]
+    score = chrf(recall[best].sum(), size[best].sum())
+    lengths = (total[:, 0] + total[:, LETTER_ORDERS]) / (wanted[0] + wanted[LETTER_ORDERS])
+    guarded = score * min(1, LONGEST_RATIO / max(lengths[best].sum(), 1e-9))
+    return 100 * (recall - size * score / 5), lengths, float(guarded)

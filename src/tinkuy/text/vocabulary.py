@@ -28,11 +28,11 @@ class Vocabulary:
         return frozenset("".join(self.seen))
 
     def longest_shared_start(self, word: str) -> int:
-        """How many letters from the start this word shares with some known word."""
+        """How many letters from the start this word shares with some word that the corpus translates."""
         place = bisect_left(self._sorted, word)
         neighbours = self._sorted[max(place - 1, 0) : place + 1]
         return max((len(commonpath([word, known])) for known in neighbours), default=0)
 
     @cached_property
     def _sorted(self) -> list[str]:
-        return sorted(self.seen)
+        return sorted(word for word, seen in self.seen.items() if 2 * self.kept.get(word, 0) <= seen)

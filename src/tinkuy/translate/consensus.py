@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tinkuy.engine import Candidates
-from tinkuy.metrics.matches import LONGEST_RATIO, expected_matches
+from tinkuy.metrics.matches import LONGEST_RATIO, chrf, expected_matches, reference_matches
 from tinkuy.ragged import starts_of
 
 CANDIDATES = 20  # from each engine
@@ -43,12 +43,16 @@ class Consensus:
         return winners
 
     def guarded_beta(self, references: Sequence[str]) -> float:
-        """The largest beta, up to chrF's own, that keeps the output within the length guard."""
-        allowed = LONGEST_RATIO * sum(map(len, references))
-        for beta in np.geomspace(2, 0.5, 13):
-            if sum(len(self._texts[at]) for at in self._starts[:-1] + self._best(beta)) <= allowed:
-                break
-        return float(beta)
+        """The beta that scores best on these references, among those that keep within the length guard."""
+        matched, total, wanted = reference_matches(self._texts, self._starts, references)
+        lengths, allowed = np.array(list(map(len, self._texts))), LONGEST_RATIO * sum(map(len, references))
+
+        def merit(beta: float) -> tuple[float, float]:
+            chosen = self._starts[:-1] + self._best(beta)
+            recall, size = (matched[chosen].sum(axis=0) / wanted).mean(), (total[chosen].sum(axis=0) / wanted).mean()
+            return min(allowed - lengths[chosen].sum(), 0), chrf(recall, size)
+
+        return float(max(np.geomspace(0.5, 2, 13), key=merit))
 
     def _best(self, beta: float) -> list[int]:
         utility = self._precision * self._recall / (beta**2 * self._precision + self._recall + 1e-9)

@@ -59,6 +59,9 @@ class Fitter:
         )
         if len(factors) > 1:
             self.progress("  source weights: " + ", ".join(f"{file} {factor}" for file, factor in factors.items()))
+        if useless := _useless(factors):  # Left in, they would still shape the pieces and the language model.
+            fitted = self.fit(material.without(useless), tuning, preferred)
+            return fitted._replace(source_weights=factors | fitted.source_weights)
         text = text._replace(pair_weights=text.pair_weights * [factors[row.file] for row in parallel])
 
         untuned = without_engines(material, text, tuning, preferred)
@@ -90,6 +93,7 @@ class Fitter:
 
     def refit(self, fitted: Fitted, material: Material) -> Fitted:
         """Train on more material, and keep the tuned settings."""
+        material = material.without(_useless(fitted.source_weights))
         text = material.text(None)
         factors = [fitted.source_weights.get(row.file, 1.0) for row in material.target_rows()[: len(text.pair_weights)]]
         text = text._replace(pair_weights=text.pair_weights * factors)
@@ -118,6 +122,10 @@ class Fitter:
             candidates = list(in_parallel(lambda engine: engine.translate(sentences, CANDIDATES), engines))
             beta = Consensus(candidates).guarded_beta(references)
         return Fitted(replace(fitted.direction, engines=engines, beta=beta), engines, fitted.source_weights)
+
+
+def _useless(factors: dict[str, float]) -> set[str]:
+    return {file for file, factor in factors.items() if not factor}
 
 
 def without_engines(material: Material, text: TrainingText, tuning: Sequence[Pair], preferred: bool) -> Direction:

@@ -1,7 +1,7 @@
 """A corpus as engines learn it: distinct rows of plain words, respelled, and weighted by their source."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -74,6 +74,10 @@ class Material:
             return Row(engine_words(pair.source, self.spellings[0]), row.target, pair.file) if pair else row
 
         return replace(self, rows=list(map(paired, self.rows)))
+
+    def without(self, files: Collection[str]) -> "Material":
+        """The memory keeps their pairs, which are still somebody's translations."""
+        return replace(self, rows=[row for row in self.rows if row.file not in files])
 
     def flipped(self) -> "Material":
         rows = [Row(row.target, row.source, row.file, row.texts[::-1]) for row in self.rows]
