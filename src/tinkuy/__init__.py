@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from tinkuy.translate.recipe_training import train_recipe as train_recipe
     from tinkuy.translate.training import train as train
     from tinkuy.translate.translator import load as load
+    from tinkuy.workbench import review as review
+    from tinkuy.workbench.server import serve as serve
 
 __version__ = "0.1.0"
 
@@ -38,6 +40,8 @@ _HOMES = {
     "load": "translate.translator",
     "load_nli": "nli.model",
     "sweep_nli": "experiments.nli_sweep",
+    "review": "workbench",
+    "serve": "workbench.server",
     "select": "experiments.select",
     "train": "translate.training",
     "train_nli": "nli.training",

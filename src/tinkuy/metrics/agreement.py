@@ -70,6 +70,6 @@ def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float |
 def _counts(items: Answers) -> tuple[np.ndarray, list]:
     """[items with two answers or more, values in order]"""
     shared = [list(item) for item in items if len(item) > 1]
-    values: list = sorted({answer for item in shared for answer in item})  # type: ignore[type-var]
+    values: list = sorted({answer for item in shared for answer in item})
     counts = [[item.count(value) for value in values] for item in shared]
     return np.array(counts, float).reshape(len(shared), len(values)), values

@@ -5,6 +5,8 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Literal
 
+import regex
+
 from tinkuy.errors import TinkuyError
 from tinkuy.storage.store import Store, enrol, put_setting
 from tinkuy.text.letters import normalise, plain
@@ -12,6 +14,7 @@ from tinkuy.text.letters import normalise, plain
 State = Literal["active", "suggested", "undone"]
 Kind = Literal["sentence", "term"]  # A term also applies inside longer sentences.
 
+SLOT = regex.compile(r"(<\w+>)")  # as in the pattern `ẹ kú <x>`
 _COLUMNS = "id, source_language, target_language, source, target, kind, state, person, time"
 
 
@@ -26,6 +29,11 @@ class Correction:
     state: State
     person: str
     time: str
+
+    @property
+    def is_pair(self) -> bool:
+        """Whether it is a translation as it stands, and not a pattern."""
+        return self.kind == "sentence" or not SLOT.search(self.source)
 
     def in_order(self, languages: tuple[str, str]) -> tuple[str, str]:
         return (self.source, self.target) if self.source_language == languages[0] else (self.target, self.source)

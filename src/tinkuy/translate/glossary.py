@@ -5,17 +5,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-import regex
-
 from tinkuy.corpus.columns import Layout, best_columns, named
 from tinkuy.corpus.files import AnyPath
 from tinkuy.corpus.language_columns import sheet_layouts
 from tinkuy.corpus.tables import Row
 from tinkuy.errors import TinkuyError
+from tinkuy.storage.corrections import SLOT as SLOT
 from tinkuy.text.languages import folded, same_language
 from tinkuy.text.letters import normalise
 
-SLOT = regex.compile(r"(<\w+>)")
 _SHIPPED = Path(str(files("tinkuy.translate") / "glossaries"))
 _KIND, _ONLY_INTO = named("kind", "type", "tipo"), named("only into", "solo hacia")
 _NAME = ("name", "nombre", "proper name", "nombre propio")

@@ -14,7 +14,7 @@ from tinkuy.storage.folder import write_json
 from tinkuy.storage.store import Store
 from tinkuy.text.languages import same_language
 from tinkuy.text.letters import plain
-from tinkuy.translate.glossary import SLOT, Entry
+from tinkuy.translate.glossary import Entry
 from tinkuy.translate.memory import Memory
 
 CORRECTIONS = "speakers' corrections"  # stands for the file in the pairs that came from a store
@@ -49,26 +49,25 @@ class SpeakersWork:
         return self.revision == (self.store.setting("revision") if self.store.exists() else "")
 
     def memory(self, source_language: str) -> Memory:
-        mine = (each for each in self.corrections if each.source_language == source_language)
-        return Memory((each.source, each.target) for each in mine if each.kind == "sentence")
+        return Memory((each.source, each.target) for each in self._whole() if each.source_language == source_language)
+
+    def _whole(self) -> list[Correction]:
+        """A term also corrects the sentence that is only that term, so the later of the two stands."""
+        latest = {(each.source_language, plain(each.source)): each for each in self.corrections[::-1] if each.is_pair}
+        return list(latest.values())
 
     def entries(self) -> list[Entry]:
         terms = (each for each in self.corrections if each.kind == "term")
         return [Entry(each.source_language, each.target_language, each.source, each.target) for each in terms]
 
     def pairs(self, languages: tuple[str, str]) -> list[Pair]:
-        whole = (each for each in self.corrections if each.kind == "sentence" or not SLOT.search(each.source))
-        return [Pair(*each.in_order(languages), CORRECTIONS, each.id) for each in whole]
+        return [Pair(*each.in_order(languages), CORRECTIONS, each.id) for each in self._whole()]
 
     def join(self, corpus: Corpus) -> None:
         """Add the corrections to a corpus, in place of the rows that they correct."""
         if not self.corrections:
             return
-        corrected = {
-            (corpus.languages.index(each.source_language), plain(each.source)): each
-            for each in self.corrections
-            if each.kind == "sentence"
-        }
+        corrected = {(corpus.languages.index(each.source_language), plain(each.source)): each for each in self._whole()}
 
         def fault(pair: Pair) -> str | None:
             found = (corrected.get((side, plain(text))) for side, text in enumerate(pair[:2]))

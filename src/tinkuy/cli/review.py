@@ -1,0 +1,212 @@
+"""Have speakers rate, translate, label and contribute, and look after their corrections."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+import tinkuy
+from tinkuy.cli.common import (
+    add_json_option,
+    add_language_options,
+    command_name,
+    print_json,
+    print_table,
+    print_tables,
+    say,
+)
+
+Runner = Callable[[argparse.Namespace], None]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(runner: Runner, job: bool = True) -> argparse.ArgumentParser:
+        inner = commands.add_parser(runner.__name__[1:], help=runner.__doc__, description=runner.__doc__)
+        inner.set_defaults(run=runner, parser=inner)
+        inner.add_argument("work", metavar="WORK", help="a model, or a .sqlite file for work that has no model")
+        if job:
+            inner.add_argument("job", metavar="JOB", help="the job's name")
+        return inner
+
+    rate, translate, write, collect = map(command, (_rate, _translate, _write, _collect))
+    rate.add_argument("systems", nargs="+", metavar="SYSTEM", help="a model, or a file of one translation per line")
+    rate.add_argument("--on", required=True, metavar="CORPUS", help="the test set")
+    add_language_options(rate, required=False)
+    rate.add_argument("--sentences", type=int, default=100, metavar="N", help="how many to draw (default: 100)")
+    translate.add_argument("file", metavar="FILE", help="labelled premise and hypothesis pairs")
+    add_language_options(translate)
+    write.add_argument("file", metavar="FILE", help="premises: one on each line, or a table's column")
+    collect.add_argument("--to", dest="target", metavar="CODE", help="the language that examples are translated into")
+    collect.add_argument("--pictures", action="store_true", help="collect pairs of pictures with captions instead")
+    for each, checks in ((write, 2), (collect, 1)):
+        each.add_argument("--language", required=True, metavar="CODE", help="the language that people write in")
+        each.add_argument(
+            "--checks", type=int, default=checks, metavar="N", help=f"others who check (default: {checks})"
+        )
+    for each in (translate, write, collect):
+        each.add_argument("--letters", default="", help="special letters to offer buttons for")
+    for each in (rate, translate, write, collect):
+        each.add_argument("--terms", metavar="TEXT", help="terms of use, shown to people and kept with their work")
+
+    send = command(_send)
+    send.add_argument("--person", required=True, metavar="NAME")
+    send.add_argument("-o", "--output", required=True, metavar="SHEET", help="the .xlsx, .csv or .tsv file to write")
+    send.add_argument("--stage", help="the stage to send, where a job has two")
+    send.add_argument("--rows", type=int, metavar="N", help="the most rows to send")
+    send.add_argument("--wording", choices=("en", "es"), default="en", help="the language of the instructions")
+    take = command(_take)
+    take.add_argument("sheets", nargs="+", metavar="SHEET")
+    take.add_argument("--person", metavar="NAME", help="who answered, if not the person that the sheet names")
+    report = command(_report, job=False)
+    report.add_argument("job", nargs="?", metavar="JOB", help="the job's name (default: all)")
+    export = command(_export)
+    export.add_argument("-o", "--output", required=True, metavar="TABLE")
+    export.add_argument("--split", action="store_true", help="write train, dev and test files")
+    export.add_argument("--answers", action="store_true", help="write every person's every answer")
+    for each in (rate, write, export):
+        each.add_argument("--seed", type=int, default=0)
+
+    corrections = command(_corrections, job=False)
+    corrections.add_argument("-o", "--output", metavar="FILE", help="export those in force, as a table or .tmx")
+    corrections.add_argument("--glossary", action="store_true", help="export the terms instead, as a glossary")
+    for runner in (_approve, _undo):
+        command(runner, job=False).add_argument("number", type=int, metavar="NUMBER")
+    withdraw = command(_withdraw, job=False)
+    withdraw.add_argument("person", metavar="NAME")
+    withdraw.add_argument("--delete", action="store_true", help="delete the work for good, and not only list it")
+    withdraw.add_argument("--search", action="append", default=[], metavar="FOLDER", help="look for models here too")
+    for each in (take, report, export, corrections, withdraw):
+        add_json_option(each)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    arguments.run(arguments)
+
+
+def _options(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names}
+
+
+def _started(arguments: argparse.Namespace, items: int) -> None:
+    say(f"Started {arguments.job!r}" + (f" with {items:,} items." if items else "."))
+    say(f"Open it with `{command_name()} serve {arguments.work}`, or write a spreadsheet with `review send`.")
+
+
+def _rate(arguments: argparse.Namespace) -> None:
+    """Start a job: rate systems blind."""
+    options = _options(arguments, "systems", "on", "source", "target", "sentences", "seed", "terms")
+    _started(arguments, tinkuy.review.rate(arguments.work, arguments.job, **options, progress=say))
+
+
+def _translate(arguments: argparse.Namespace) -> None:
+    """Start a job: translate an NLI set, sentence by sentence."""
+    options = _options(arguments, "source", "target", "letters", "terms")
+    _started(arguments, tinkuy.review.translate(arguments.work, arguments.job, arguments.file, **options, progress=say))
+
+
+def _write(arguments: argparse.Namespace) -> None:
+    """Start a job: write hypotheses, which others then label."""
+    options = _options(arguments, "language", "checks", "seed", "letters", "terms")
+    _started(arguments, tinkuy.review.write(arguments.work, arguments.job, arguments.file, **options))
+
+
+def _collect(arguments: argparse.Namespace) -> None:
+    """Start a job: collect speakers' own concepts, with examples or pictures."""
+    options = _options(arguments, "language", "pictures", "checks", "letters", "terms")
+    items = tinkuy.review.collect(arguments.work, arguments.job, translated_into=arguments.target, **options)
+    _started(arguments, items)
+
+
+def _send(arguments: argparse.Namespace) -> None:
+    """Write a spreadsheet for one person to fill in."""
+    options = _options(arguments, "person", "output", "stage", "rows", "wording")
+    sent = tinkuy.review.send(arguments.work, arguments.job, **options)
+    say(f"Wrote {sent.file}: {sent.rows:,} rows of the stage {sent.stage!r}.")
+
+
+def _take(arguments: argparse.Namespace) -> None:
+    """Store the answers in returned spreadsheets."""
+    taken = tinkuy.review.take(arguments.work, arguments.job, arguments.sheets, person=arguments.person)
+    if arguments.json:
+        print_json(taken)
+    else:
+        print(f"{taken.new:,} answers taken, {taken.unchanged:,} already known, {taken.unanswered:,} rows unanswered.")
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    """Show progress, results and agreement."""
+    reports = tinkuy.review.report(arguments.work, arguments.job)
+    if arguments.json:
+        print_json(reports)
+        return
+    if not reports:
+        say("There are no jobs yet.")
+    for report in reports:
+        print_tables(
+            {
+                f"{report.job}: {title}": [list(rows[0]), *([*map(_figure, row.values())] for row in rows)]
+                for title, rows in report.tables.items()
+                if rows
+            }
+        )
+
+
+def _figure(value: object) -> str:
+    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    """Write a job's results as data to train or score on."""
+    options = _options(arguments, "output", "split", "answers", "seed")
+    export = tinkuy.review.export(arguments.work, arguments.job, **options)
+    if arguments.json:
+        print_json(export)
+        return
+    print_table([[file, f"{rows:,} rows"] for file, rows in export.files.items()])
+    if export.left_out:
+        say(f"Left out: {export.left_out}.")
+
+
+def _corrections(arguments: argparse.Namespace) -> None:
+    """List corrections and suggestions, or export them."""
+    if arguments.output:
+        count = tinkuy.review.export_corrections(arguments.work, arguments.output, glossary=arguments.glossary)
+        say(f"Wrote {count:,} rows to {arguments.output}.")
+    elif arguments.json:
+        print_json(tinkuy.review.corrections(arguments.work))
+    else:
+        for each in tinkuy.review.corrections(arguments.work):
+            cells = map(str, (each.id, each.state, each.kind, each.person, each.source, each.target))
+            print(*(_printable(cell) for cell in cells), sep="\t")
+
+
+def _printable(text: str) -> str:
+    """Anyone may send a suggestion, so its control characters must not reach the terminal."""
+    return "".join("\ufffd" if letter < " " or "\x7f" <= letter < "\xa0" else letter for letter in text)
+
+
+def _approve(arguments: argparse.Namespace) -> None:
+    """Put a suggestion in force, or restore a correction."""
+    say(f"Correction {tinkuy.review.approve(arguments.work, arguments.number).id} is in force.")
+
+
+def _undo(arguments: argparse.Namespace) -> None:
+    """Undo a correction, or reject a suggestion."""
+    say(f"Correction {tinkuy.review.undo(arguments.work, arguments.number).id} is undone.")
+
+
+def _withdraw(arguments: argparse.Namespace) -> None:
+    """Withdraw one person's work, and name the models to retrain."""
+    gone = tinkuy.review.withdraw(arguments.work, **_options(arguments, "person", "delete", "search"))
+    if arguments.json:
+        print_json(gone)
+        return
+    print(
+        f"{'Deleted' if gone.deleted else 'Would delete'} the work of {gone.person}: {gone.corrections} corrections, "
+        f"{gone.answers} answers, {gone.pictures} pictures, and {gone.checks_by_others} checks of it by others."
+    )
+    for title, paths in (("Models to train again", gone.models), ("Exports to write again", gone.exports)):
+        print(f"{title}:", *paths or ["none found"], sep="\n  ")
+    if not gone.deleted:
+        say("Nothing was changed. Add --delete to delete it for good.")

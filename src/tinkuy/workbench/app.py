@@ -1,0 +1,75 @@
+"""The web app: its routes, its pages, and errors in one shape."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from anyio.to_thread import current_default_thread_limiter
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from tinkuy import __version__
+from tinkuy.errors import TinkuyError
+from tinkuy.kernels import CORES
+from tinkuy.storage.store import StoreError
+from tinkuy.workbench import libretranslate, page_routes, review_routes
+from tinkuy.workbench.guard import Guard, require_bearer, require_key
+from tinkuy.workbench.shelf import Shelf
+from tinkuy.workbench.words import STATIC
+
+
+def create_app(shelf: Shelf, token: str | None = None) -> FastAPI:
+    app = FastAPIOffline(
+        title="tinkuy",
+        version=__version__,
+        description="Draft translations, through LibreTranslate's protocol. A speaker must check every draft.",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        lifespan=_few_threads,
+    )
+    app.state.shelf, app.state.token = shelf, token
+    app.include_router(libretranslate.router, dependencies=[Depends(require_key)])
+    for router in (page_routes.router, review_routes.router):
+        app.include_router(router, prefix="/api", dependencies=[Depends(require_bearer)], include_in_schema=False)
+    app.add_api_route("/health", _health, summary="Whether the server is up")
+    # The pages hold no data, so they load without the token, which their script then sends.
+    app.add_api_route("/", _page, include_in_schema=False)
+    mimetypes.add_type(
+        "text/javascript", ".js"
+    )  # The Windows registry may say text/plain, which browsers will not run.
+    app.mount("/static", StaticFiles(directory=STATIC))
+    for kind in (TinkuyError, HTTPException, RequestValidationError, ValidationError):
+        app.add_exception_handler(kind, _as_error)
+    app.add_middleware(Guard, has_token=bool(token))
+    return app
+
+
+@asynccontextmanager
+async def _few_threads(app: FastAPI) -> AsyncIterator[None]:
+    """More threads than this only take more memory, and make every request slower."""
+    current_default_thread_limiter().total_tokens = CORES + 2
+    yield
+
+
+async def _health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+async def _page() -> FileResponse:
+    return FileResponse(STATIC / "index.html")
+
+
+async def _as_error(request: Request, error: Exception) -> JSONResponse:
+    status, message = 500 if isinstance(error, StoreError) else 400, str(error)
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError | ValidationError):
+        fault = error.errors()[0]
+        place = [part for part in fault["loc"] if part not in ("body", "query")]
+        message = f"Invalid request: {place[0] if place else 'body'}: {fault['msg']}."
+    return JSONResponse({"error": message}, status)

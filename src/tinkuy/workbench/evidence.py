@@ -1,0 +1,86 @@
+"""What the corpus says about one of its languages: sentences for a draft or a word, its letters, and its look."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice, takewhile
+from math import log
+
+import numpy as np
+import regex
+
+from tinkuy.corpus.pairs import Pair
+from tinkuy.text.letter_model import LetterModel, letter_grams
+from tinkuy.text.letters import without_marks
+from tinkuy.text.tokens import Kind, tokenise, words_of
+
+_SAMPLE, _MOST_LETTERS, _MOST_FORMS = 4000, 30, 12
+
+
+class Evidence:
+    """Searches the source side of the pairs."""
+
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self._pairs = list({pair[:2]: pair for pair in reversed(pairs)}.values())[::-1]
+        rows: dict[str, list[int]] = {}
+        sentences = [set(words_of(pair.source)) for pair in self._pairs]
+        for row, words in enumerate(sentences):
+            for word in words:
+                rows.setdefault(word, []).append(row)
+        self._rows = {word: np.array(some, np.int32) for word, some in rows.items()}
+        self._lengths = np.array([len(words) for words in sentences], np.float32)
+        self._unmarked = sorted((without_marks(word), word) for word in rows)
+        sample = self._pairs[:: len(self._pairs) // _SAMPLE + 1]
+        written = " ".join(each.text for pair in sample for each in tokenise(pair.source) if each.kind == Kind.WORD)
+        self.letters = _special_letters(written.lower())
+        self._look = LetterModel(_grams(written))
+
+    def supporting(self, text: str, count: int = 4) -> list[Pair]:
+        """Pairs that share the text's rarer words. Each is chosen for the words that the earlier ones lack."""
+        weights = {
+            word: log(1 + len(self._pairs) / len(self._rows[word])) for word in words_of(text) if word in self._rows
+        }
+        chosen: list[int] = []
+        while weights and len(chosen) < count:
+            scores = np.zeros(len(self._pairs), np.float32)
+            for word, weight in weights.items():
+                scores[self._rows[word]] += weight**2
+            scores[chosen] = 0
+            if not scores.any():
+                break
+            chosen.append(int((scores / np.sqrt(self._lengths + 5)).argmax()))
+            for word in weights.keys() & words_of(self._pairs[chosen[-1]].source):
+                weights[word] /= 2
+        return [self._pairs[row] for row in chosen]
+
+    def forms(self, word: str) -> dict[str, int]:
+        """The words that start like this one, whatever their marks, each with the number of its sentences."""
+        start = without_marks(word)
+        following = islice(self._unmarked, bisect_left(self._unmarked, (start,)), None)
+        alike = takewhile(lambda each: each[0].startswith(start), following)
+        ranked = sorted(alike, key=lambda each: (each[1] != word, each[0] != start, -len(self._rows[each[1]])))
+        return {form: len(self._rows[form]) for _, form in ranked[:_MOST_FORMS]}
+
+    def containing(self, words: Sequence[str], count: int = 12) -> list[Pair]:
+        """The shortest pairs that have all the words."""
+        rows = set.intersection(*(set(self._rows.get(word, ())) for word in words)) if words else set()
+        return [self._pairs[row] for row in sorted(rows, key=lambda row: (self._lengths[row], row))[:count]]
+
+    def likeness(self, text: str) -> float:
+        """The log probability of the text's letters in this language."""
+        return float(self._look.log_probabilities(_grams(" ".join(words_of(text[:1000])))).sum())
+
+
+def _grams(text: str) -> np.ndarray:
+    return letter_grams(f"{text.lower()} ", order=3)
+
+
+def _special_letters(text: str) -> list[str]:
+    """The commoner letters that a plain keyboard lacks, each with its marks."""
+    counts = Counter(regex.findall(r"\P{M}\p{M}*", text))
+    special = (
+        letter
+        for letter, count in counts.most_common()
+        if not letter.isascii() and letter not in "´‘ºª" and count >= max(len(text) / 20_000, 2)
+    )
+    return sorted(islice(special, _MOST_LETTERS), key=lambda letter: (without_marks(letter), len(letter), letter))

@@ -1,0 +1,70 @@
+"""Who is asked what, and what becomes of an answer. The browser and the spreadsheets both come through here."""
+
+import hashlib
+from collections.abc import Mapping
+from sqlite3 import Connection
+
+from tinkuy.errors import TinkuyError
+from tinkuy.storage import reviews
+from tinkuy.storage.reviews import Item, Job, Texts
+from tinkuy.storage.store import enrol
+from tinkuy.workbench.review.forms import KINDS, Stage
+from tinkuy.workbench.review.pictures import Picture
+
+_BLOCK = 20
+
+
+def queue(database: Connection, job: Job, stage: Stage, person: str) -> list[str]:
+    """The items that wait for this person, in an order of their own."""
+    if stage.is_open:
+        return []
+    taken = reviews.open_items(database, job, stage.name, person, wanted := stage.wanted(job))
+    if wanted is None:
+        # Everyone goes through the same random blocks, so that raters who stop early still overlap.
+        done = reviews.count_answers(database, job, stage.name, person)
+        everything = reviews.open_items(database, job, stage.name, "", None) if done else taken
+        ranks = {key: place // _BLOCK for place, key in enumerate(everything)}
+    else:
+        ranks = {key: count >= wanted for key, count in taken.items()}  # What is out on a sheet comes last.
+    return sorted(taken, key=lambda key: (ranks[key], hashlib.sha256(f"{person}{key}".encode()).digest()))
+
+
+def answer(
+    database: Connection, job: Job, stage: Stage, key: str, person: str, form: Mapping[str, str | Picture]
+) -> bool:
+    """Store a person's answer, and say whether it was news. Giving the same answer twice does no harm."""
+    person = enrol(database, person)
+    given: Texts = {}
+    for field in stage.asks:
+        value = form.get(field.name, "")
+        if isinstance(value, Picture) != (field.kind == "picture"):
+            raise TinkuyError(f"{field.name} needs {'a picture' if field.kind == 'picture' else 'text'}.")
+        if isinstance(value, Picture):
+            reviews.put_picture(database, value.name, person, value.jpeg)
+        given[field.name] = value.name if isinstance(value, Picture) else field.read(value)
+
+    item = _item_for(database, job, stage, key, person)
+    if item.answers.get(person) == given:
+        return False
+    if any(each.author == person and each.answers for each in reviews.read_items(database, job, parent=item.id)):
+        raise TinkuyError("another speaker has already checked the earlier answer, so it can no longer be changed.")
+    reviews.put_answer(database, item, person, given)
+    for checking in KINDS[job.kind][KINDS[job.kind].index(stage) + 1 :]:
+        known = item.shown | given
+        shown = {field.name: known.pop(field.name) for field in checking.shows}
+        reviews.add_item(database, job, Item(checking.name, shown, known, person, item.id))
+    return True
+
+
+def _item_for(database: Connection, job: Job, stage: Stage, key: str, person: str) -> Item:
+    if stage.is_open:
+        # A blank sheet may be copied for several people, so the same row is another item for each of them.
+        key = "k" + hashlib.sha256(f"{job.name}\n{person}\n{key}".encode()).hexdigest()[:16]
+    item = next(iter(reviews.read_items(database, job, stage=stage.name, id=key)), None)
+    if item is None and stage.is_open:
+        reviews.add_item(database, job, item := Item(stage.name, {}, author=person, id=key))
+    if item is None:
+        raise TinkuyError(f"the job {job.name!r} has no item {key!r}. Its author may have changed or withdrawn it.")
+    if item.author == person and not stage.is_open:
+        raise TinkuyError(f"{person} wrote this item, so another speaker must check it.")
+    return item

@@ -1,0 +1,86 @@
+"""What the pages ask for to do review jobs. Nothing that an item hides is ever sent."""
+
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel
+from starlette.datastructures import FormData, UploadFile
+
+from tinkuy.storage import reviews
+from tinkuy.storage.store import known_as
+from tinkuy.workbench.fields import Served, Short
+from tinkuy.workbench.review import tasks
+from tinkuy.workbench.review.forms import KINDS, stage_named
+from tinkuy.workbench.review.pictures import redrawn
+from tinkuy.workbench.shelf import Shelf
+
+router = APIRouter()
+
+
+class Asked(BaseModel):
+    store: int
+    job: Short
+    stage: Short
+    person: Short
+    item: Short = ""
+    skip: int = 0
+
+
+@router.get("/jobs")
+def jobs(shelf: Served, person: Short) -> list[dict[str, Any]]:
+    listed = []
+    for number, store in enumerate(shelf.stores):
+        with store.reading() as database:
+            name = known_as(database, person)
+            listed += [
+                {
+                    "store": number,
+                    "job": job.name,
+                    "stage": stage.name,
+                    "done": reviews.count_answers(database, job, stage.name, name),
+                    "left": None if stage.is_open else len(tasks.queue(database, job, stage, name)),
+                }
+                for job in reviews.all_jobs(database)
+                for stage in KINDS[job.kind]
+            ]
+    return listed
+
+
+@router.post("/tasks")
+def next_task(shelf: Served, asked: Asked) -> dict[str, Any]:
+    with shelf.store(asked.store).reading() as database:
+        job, person = reviews.job_named(database, asked.job), known_as(database, asked.person)
+        stage = stage_named(job, asked.stage)
+        waiting = tasks.queue(database, job, stage, person)
+        key = reviews.new_id() if stage.is_open else waiting[asked.skip % len(waiting)] if waiting else None
+        return {
+            "item": key,
+            "shown": reviews.read_items(database, job, id=key)[0].shown if key and waiting else {},
+            "done": reviews.count_answers(database, job, stage.name, person),
+            "left": None if stage.is_open else len(waiting),
+            **{name: [asdict(field) for field in getattr(stage, name)] for name in ("shows", "asks")},
+            **{name: job.settings.get(name, []) for name in ("source", "target", "letters", "terms_of_use")},
+        }
+
+
+@router.post("/answers")
+async def answer(shelf: Served, request: Request) -> dict[str, bool]:
+    async with request.form(max_files=2, max_fields=20) as form:
+        await run_in_threadpool(_store_answer, shelf, form)
+    return {"saved": True}
+
+
+def _store_answer(shelf: Shelf, form: FormData) -> None:
+    asked = Asked.model_validate(dict(form))
+    given = {name: redrawn(value.file) if isinstance(value, UploadFile) else value for name, value in form.items()}
+    with shelf.store(asked.store).writing() as database:
+        job = reviews.job_named(database, asked.job)
+        tasks.answer(database, job, stage_named(job, asked.stage), asked.item or reviews.new_id(), asked.person, given)
+
+
+@router.get("/pictures")
+def picture(shelf: Served, store: int, name: Short) -> Response:
+    with shelf.store(store).reading() as database:
+        return Response(reviews.read_picture(database, name), media_type="image/jpeg")

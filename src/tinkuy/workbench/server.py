@@ -1,0 +1,58 @@
+"""Running the workbench."""
+
+import ipaddress
+import secrets
+import socket
+from collections.abc import Callable, Iterable
+from urllib.parse import quote
+
+import uvicorn
+
+from tinkuy.corpus.files import AnyPath, as_paths
+from tinkuy.errors import TinkuyError
+from tinkuy.progress import Progress, quiet
+from tinkuy.workbench.app import create_app
+from tinkuy.workbench.shelf import Shelf
+
+_SHORTEST_TOKEN = 16
+
+
+def serve(
+    models: AnyPath | Iterable[AnyPath],
+    *,
+    host: str = "127.0.0.1",
+    port: int = 5000,
+    token: str | None = None,
+    glossary: AnyPath | None = None,
+    terms: str | None = None,
+    progress: Progress = quiet,
+    ready: Callable[[str], None] = print,
+) -> None:
+    """Serve until interrupted. `ready` gets the address to open, which holds the access token if there is one."""
+    if token and not (len(token) >= _SHORTEST_TOKEN and token.isascii() and token.isprintable() and " " not in token):
+        raise TinkuyError(f"An access token needs at least {_SHORTEST_TOKEN} ASCII characters, and no spaces.")
+    with listening(host, port) as listener:
+        bound, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(bound)
+        if not address.is_loopback:
+            token = token or secrets.token_urlsafe(18)
+            progress("Anyone with this link can read the corpus and change corrections. The traffic is not encrypted.")
+        app = create_app(Shelf(as_paths(models), glossary, terms, progress), token)
+        name = socket.gethostname() if address.is_unspecified else f"[{bound}]" if address.version == 6 else bound
+        progress("The workbench is at this address. Stop it with Ctrl+C.")
+        if address.is_unspecified:
+            progress(f"If a phone cannot find {name}, put this computer's address on the network in its place.")
+        ready(f"http://{name}:{port}/" + (f"#token={quote(token, safe='')}" if token else ""))
+        # No access log, since a query string may hold a token or someone's text.
+        config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False, proxy_headers=False)
+        uvicorn.Server(config).run([listener])
+
+
+def listening(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise TinkuyError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Otherwise each reply waits 40 ms for an ACK.
+    return listener

@@ -1,0 +1,76 @@
+// Review jobs. The server describes each stage's form, so this one page serves every kind of job.
+
+import { button, fill, form, h, notify } from "./dom.js";
+import { askedField, shownField, shrunk } from "./fields.js";
+import { termsOfUse } from "./parts.js";
+import { ask, nameField, person, query, say, setPerson } from "./session.js";
+
+export function reviewPage(page, store, job, stage) {
+  if (!person()) return askName(page, () => reviewPage(page, store, job, stage));
+  return stage ? showTask(page, { store, job, stage, person: person() }) : listJobs(page);
+}
+
+function askName(page, then) {
+  const enter = (fields) => {
+    setPerson(fields.get("person"));
+    return then();
+  };
+  fill(page, form("card.narrow", enter, h("p", {}, say("name help")), nameField(), h("button.main", {}, say("go on"))));
+  page.querySelector("input").select();
+}
+
+function progress({ done, left }) {
+  const counts = [say("done", done), left !== null && say("left", left)].filter(Boolean).join(" · ");
+  const bar = left !== null && h("progress", { max: done + left || 1, value: done, "aria-label": counts });
+  return h("div.progress", {}, bar, h("small", {}, counts));
+}
+
+async function listJobs(page) {
+  const stages = await query("jobs", { person: person() });
+  const card = (each) =>
+    h(
+      "a.card.job",
+      { href: `#review/${each.store}/${encodeURIComponent(each.job)}/${each.stage}` },
+      h("small", {}, each.job),
+      h("h2", {}, say(`stage.${each.stage}`)),
+      h("p.hint", {}, say(`help.${each.stage}`)),
+      progress(each),
+    );
+  const change = button("quiet", say("not you"), () => askName(page, () => reviewPage(page)));
+  fill(
+    page,
+    h("p.greeting", {}, `${say("hello")}, `, h("bdi", {}, person()), ". ", change),
+    stages.length ? h("div.jobs", {}, stages.map(card)) : h("p.hint", {}, say("no jobs")),
+  );
+}
+
+async function showTask(page, place, skip = 0, concept = "") {
+  const task = await ask("tasks", { ...place, skip });
+  const heading = [h("a.back", { href: "#review" }, `← ${say("all jobs")}`), h("h2", {}, say(`stage.${place.stage}`)), progress(task)];
+  if (!task.item) return fill(page, h("div.task", {}, heading, h("p.card.finished", {}, say("finished"))));
+
+  const save = async (fields) => {
+    for (const [name, value] of [...fields]) if (value instanceof File) fields.set(name, await shrunk(value));
+    for (const [name, value] of Object.entries({ ...place, item: task.item })) fields.set(name, value);
+    await ask("answers", fields);
+    notify(say("saved"));
+    await showTask(page, place, skip, fields.get("concept") ?? "");
+  };
+  const answer = form(
+    "card.fields",
+    save,
+    task.shows.map((field) => shownField(field, task, place.store)),
+    task.asks.map((field) => askedField(field, task, field.name === "concept" ? concept : "")),
+    h(
+      "div.actions",
+      {},
+      h("button.main", {}, say("save and next")),
+      task.left > 1 && button("plain", say("skip"), () => showTask(page, place, skip + 1)),
+    ),
+  );
+  const help = h("p.hint", {}, say(`help.${place.stage}`));
+  fill(page, h("div.task", {}, heading, help, answer, termsOfUse(task.terms_of_use.join(" "))));
+  // A concept usually gets several examples, so it stays filled in and the next field takes the focus.
+  answer.querySelectorAll("input, textarea")[concept ? 1 : 0].focus({ preventScroll: true });
+  scrollTo(0, 0);
+}

@@ -1,0 +1,122 @@
+// A text and its draft, what the draft rests on, and the form that corrects it.
+
+import { button, fill, form, h, inLanguage, latest, marked, notify, section, wordsOf } from "./dom.js";
+import { corpusSentences, letterKeys, standing, termsOfUse, wayPicker } from "./parts.js";
+import { ask, languageName, nameField, say, session, setPerson } from "./session.js";
+
+export function translatePage(page) {
+  const { model, source, target } = session.way;
+  const [output, details] = [h("div.card.output"), h("div.details")];
+  const input = h("textarea.text", { id: "source", maxlength: 5000, placeholder: say("type here"), ...inLanguage(source) });
+  const title = (...rest) => h("div.title", {}, h("h2", {}, languageName(target)), rest);
+  let translation = "";
+
+  const refresh = latest(
+    () => (input.value.trim() ? ask("translate", { model, target, text: input.value }) : { drafts: [] }),
+    (reply) => show(reply),
+  );
+
+  function show({ drafts, support }) {
+    const filled = drafts.filter((draft) => draft.source);
+    translation = drafts.map((draft) => draft.text).join("\n").trim();
+    if (!filled.length) {
+      fill(output, title(), h("p.hint", {}, say("about", session.models[model].pairs)));
+      return fill(details, h("p.hint", {}, session.models[model].credit));
+    }
+    const text = h("p.text.translation", { ...inLanguage(target), "aria-live": "polite" }, translation);
+    const highlight = (words) => fill(text, marked(translation, wordsOf(words)));
+    const copy = () => navigator.clipboard.writeText(translation).then(() => notify(say("copied")));
+    const actions = [button("main", say("correct"), () => edit(filled)), navigator.clipboard && button("plain", say("copy"), copy)];
+    fill(output, title(standing(filled)), text, flags(filled), h("div.actions", {}, actions));
+    const links = filled.flatMap((draft) => draft.links).filter(([words]) => wordsOf(words).length);
+    fill(
+      details,
+      links.length > 0 && section(say("links"), h("div.links", {}, links.map((link) => linkedWords(link, highlight)))),
+      filled.length === 1 && alternatives(filled[0], (text) => edit([filled[0]], text)),
+      support.length > 0 && section(say("support"), corpusSentences(support, wordsOf(input.value), wordsOf(translation))),
+    );
+  }
+
+  function edit(drafts, instead) {
+    const lines = drafts.map((draft) => {
+      const attributes = { required: true, maxlength: 5000, "aria-label": say("right translation"), ...inLanguage(target) };
+      return h("textarea.text", attributes, instead ?? draft.text);
+    });
+    const save = async (fields) => {
+      setPerson(fields.get("person"));
+      const kind = fields.has("term") ? "term" : "sentence";
+      const saved = [];
+      for (const [place, draft] of drafts.entries()) {
+        // Of several lines, one that was left alone may not have been read, so nobody has vouched for it.
+        if (drafts.length > 1 && lines[place].value === draft.text) continue;
+        const correction = { text: draft.source, translation: lines[place].value, person: fields.get("person"), kind };
+        saved.push(await ask("corrections", { model, target, ...correction }));
+      }
+      const undo = async () => {
+        for (const { id } of saved) await ask("decisions", { model, id, state: "undone" });
+        notify(say("undone"));
+        await refresh();
+      };
+      if (saved.length) notify(say("correction saved"), { action: button("quiet", say("undo"), undo) });
+      await close();
+    };
+    const close = () => refresh().then(() => output.querySelector("button")?.focus());
+    const editor = form(
+      "editor",
+      save,
+      drafts.map((draft, place) => [
+        drafts.length > 1 && h("p.hint", inLanguage(source), draft.source),
+        lines[place],
+        letterKeys(lines[place], target),
+      ]),
+      drafts.length === 1 && h("label.tick", {}, h("input", { type: "checkbox", name: "term" }), say("as term")),
+      nameField(),
+      termsOfUse(session.models[model].terms),
+      h("div.actions", {}, h("button.main", {}, say("save")), button("plain", say("cancel"), close)),
+    );
+    fill(output, title(h("span.hint", {}, say("right translation"))), editor);
+    lines[0].focus();
+    lines[0].setSelectionRange(lines[0].value.length, lines[0].value.length);
+  }
+
+  input.value = session.text;
+  input.addEventListener("input", () => {
+    session.text = input.value;
+    refresh(200);
+  });
+  const turn = (swapped) => {
+    if (swapped && translation) session.text = translation;
+    return translatePage(page);
+  };
+  const label = h("div.title", {}, h("h2", {}, h("label", { for: "source" }, languageName(source))));
+  fill(page, wayPicker(turn), h("div.panes", {}, h("div.card", {}, label, input, letterKeys(input, source)), output), details);
+  input.focus();
+  return refresh();
+}
+
+function flags(drafts) {
+  const notes = drafts.flatMap((draft) => [
+    ...draft.from_glossary.map((text) => ["followed", text]),
+    ...draft.flags.map(({ kind, text }) => [kind, text.replace(/(?<=^\d+ )(lost|added)$/, (word) => say(word))]),
+  ]);
+  const line = (kind) => {
+    const texts = new Set(notes.filter((note) => note[0] === kind).map((note) => note[1]));
+    return h(`li.${kind}`, {}, `${say(`flag.${kind}`)}: `, h("span.text", { dir: "auto" }, [...texts].join(", ")));
+  };
+  return h("ul.flags", {}, [...new Set(notes.map((note) => note[0]))].map(line));
+}
+
+function linkedWords([sourceWords, targetWords], highlight) {
+  const [on, off] = [() => highlight(targetWords), () => highlight("")];
+  return h(
+    "a.link",
+    { href: `#lookup/${encodeURIComponent(sourceWords)}`, onmouseenter: on, onfocus: on, onmouseleave: off, onblur: off },
+    h("span.text", inLanguage(session.way.source), sourceWords),
+    h("span.text", inLanguage(session.way.target), targetWords),
+  );
+}
+
+function alternatives(draft, pick) {
+  const row = (text) => button("row.text", text, () => pick(text), inLanguage(session.way.target));
+  return draft.alternatives.length > 0 && section(say("alternatives"), h("div.card.rows", {}, draft.alternatives.map(row)));
+}

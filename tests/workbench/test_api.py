@@ -1,0 +1,142 @@
+import json
+import re
+import socket
+from urllib.error import HTTPError
+
+import pytest
+from fastapi.testclient import TestClient
+from libretranslatepy import LibreTranslateAPI
+
+import tinkuy
+from tinkuy.workbench import libretranslate, page_routes, review_routes, server
+from tinkuy.workbench.words import WORDINGS, words
+
+TOKEN = "a-token-of-some-length"
+ASKED = {"q": "El perro mira al gato.", "source": "es", "target": "toy"}
+CORRECTION = {"model": 0, "target": "toy", "text": "Hola.", "translation": "Napay.", "person": "Ana"}
+
+
+def test_the_real_client_translates_detects_and_lists(served, model, toy_pairs):
+    address, (source, target) = served(model, token=TOKEN), toy_pairs[1][0]
+    api = LibreTranslateAPI(address, TOKEN)
+    assert (
+        api.translate(source, "es", "toy")
+        == api.translate(source, "auto", "toy")
+        == tinkuy.load(model).translate([source])[0]
+    )
+    assert [api.detect(text)[0]["language"] for text in (source, target)] == ["es", "toy"]
+    assert api.languages() == [
+        {"code": "es", "name": "Spanish", "targets": ["toy"]},
+        {"code": "toy", "name": "Topoiyo", "targets": ["es"]},
+    ]
+    for key in (None, "wrong", "ñ"):
+        with pytest.raises(HTTPError, match="403"):
+            LibreTranslateAPI(address, key).translate(source, "es", "toy")
+
+
+def test_batches_line_breaks_markup_and_alternatives(client, toy_pairs):
+    (source, target), (other, other_target) = toy_pairs[0][:2]
+    reply = client.post("/translate", json={**ASKED, "q": [f" {source}\n\n{other}\n", ""], "source": "auto"}).json()
+    assert reply["translatedText"] == [f" {target}\n\n{other_target}\n", ""]
+    assert reply["detectedLanguage"][0]["language"] == "es"
+    page = f'<p title="perro">{source}</p> <script>perro</script>'
+    reply = client.post("/translate", params={**ASKED, "q": page, "format": "html"}).json()
+    assert reply == {"translatedText": page.replace(source, target)}
+    reply = client.post("/translate", data={**ASKED, "alternatives": 2}).json()
+    assert len({reply["translatedText"], *reply["alternatives"]}) == 3
+    assert reply["translatedText"] == client.post("/translate", json=ASKED).json()["translatedText"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        *(json.dumps(ASKED | change) for change in ({"q": None}, {"q": 5}, {"q": "\ud800"}, {"target": "fr"})),
+        json.dumps(ASKED | {"q": ["perro " * 3000] * 2}),
+        "[1]",
+        "{",
+    ],
+    ids=range(7),
+)
+def test_a_bad_request_gets_an_error_in_libretranslates_shape(client, body):
+    reply = client.post("/translate", content=body, headers={"content-type": "application/json"})
+    assert (reply.status_code, list(reply.json())) == (400, ["error"])
+
+
+def test_a_suggestion_changes_nothing_until_it_is_approved(client, model, command):
+    before = client.post("/translate", json=ASKED).json()
+    assert client.post("/suggest", data={**ASKED, "s": "Allin\x1b[2J."}).json() == {"success": True}
+    assert client.post("/translate", json=ASKED).json() == before
+    assert command("review", "corrections", model)[1] == f"1\tsuggested\tsentence\tAPI\t{ASKED['q']}\tAllin\ufffd[2J.\n"
+    command("review", "approve", model, 1)
+    assert client.post("/translate", json=ASKED).json() == {"translatedText": "Allin\x1b[2J."}
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"origin": "https://elsewhere.example"},
+        {"origin": "http://127.0.0.1:8080"},
+        {"origin": "null"},
+        {"sec-fetch-site": "cross-site"},
+        {"host": "rebound.example", "origin": "http://rebound.example"},
+    ],
+)
+def test_other_sites_can_neither_read_nor_write(client, model, headers):
+    replies = [
+        client.post("/api/corrections", json=CORRECTION, headers=headers),
+        client.post("/suggest", data={**ASKED, "s": "x"}, headers=headers),
+        client.get("/api/models", headers=headers),
+    ]
+    assert [reply.status_code for reply in replies] == [403] * 3
+    assert tinkuy.review.corrections(model) == []
+
+
+def test_any_other_address_gets_a_token_that_every_route_requires(model, monkeypatch):
+    class Everywhere(socket.socket):
+        def getsockname(self):
+            return "0.0.0.0", 5000
+
+    apps, addresses = [], []
+    monkeypatch.setattr(server, "listening", lambda host, port: Everywhere())
+    monkeypatch.setattr(server.uvicorn.Server, "run", lambda self, sockets: apps.append(self.config.app))
+    tinkuy.serve(model, host="0.0.0.0", ready=addresses.append)
+    client, token = TestClient(apps[0]), addresses[0].partition("#token=")[2]
+    routes = [(route, "/api") for each in (page_routes, review_routes) for route in each.router.routes]
+    assert len(token) >= 20 and len(routes) > 8
+    for route, prefix in [*routes, *((route, "") for route in libretranslate.router.routes)]:
+        assert client.request(min(route.methods), prefix + route.path).status_code == 403
+    assert client.get("/api/models", headers={"authorization": f"Bearer {token}"}).status_code == 200
+
+
+def test_oversized_requests_are_refused_before_they_are_read(served, model, client):
+    port = int(served(model).rpartition(":")[2])
+    for path, size in (("/translate", 1 << 20), ("/api/answers", 1 << 30)):
+        with socket.create_connection(("127.0.0.1", port), timeout=20) as connection:
+            connection.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size}\r\n\r\n".encode())
+            assert connection.recv(12) == b"HTTP/1.1 413"
+    unannounced = (b" " * 100_000 for _ in range(5))
+    assert (
+        client.post("/translate", content=unannounced, headers={"content-type": "application/json"}).status_code == 413
+    )
+
+
+def test_the_docs_need_nothing_from_outside(client):
+    links = re.findall(r'(?:src|href)="([^"]+)"', client.get("/docs").text)
+    assert links and all(link.startswith("/") and client.get(link).status_code == 200 for link in links)
+    assert set(client.get("/openapi.json").json()["paths"]) == {
+        "/translate",
+        "/languages",
+        "/detect",
+        "/suggest",
+        "/health",
+    }
+
+
+def test_a_taken_port_gets_a_message(model, command):
+    with server.listening("127.0.0.1", 0) as taken:
+        status, _, message = command("serve", model, "--port", taken.getsockname()[1])
+    assert status == 1 and "Choose another --port" in message
+
+
+def test_both_wordings_have_every_phrase():
+    assert list(words(WORDINGS[0])) == list(words(WORDINGS[1]))
