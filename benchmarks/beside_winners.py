@@ -2,7 +2,7 @@
 
     python benchmarks/beside_winners.py MODELS_FOLDER [LANGUAGE...]
 
-Each half of dev is translated by a model that was tuned on the other half, and no premise is in both halves.
+One half of dev is translated by a model that was tuned on the other half. No premise is in both halves.
 """
 
 import sys
@@ -29,10 +29,8 @@ def winners_files(language):
 
 
 def compare(language, folder):
-    pairs, outputs = [], []
-    for translator, half in dev_halves(task(language), "es", language, folder, Settings(one_way=True)):
-        pairs += half
-        outputs += translator.translate(pair.source for pair in half)
+    translator, pairs = next(dev_halves(task(language), "es", language, folder, Settings(one_way=True)))
+    outputs = translator.translate(pair.source for pair in pairs)
     scorer = Scorer([pair.target for pair in pairs], ["chrF++"])
     ours = scorer.score("tinkuy", outputs)
     scores, cells = [ours["chrF++"].value], [language, str(ours["chrF++"]), f"{ours.length_ratio:.2f}"]

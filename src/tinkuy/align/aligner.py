@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -32,10 +33,12 @@ class Numbered(NamedTuple):
     def take(self, numbers: np.ndarray) -> "Numbered":
         return Numbered(self.sentences.take(numbers), self.vocabulary)
 
-    def counts(self) -> Counter[str]:
+    def counts(self, weights: np.ndarray | None = None) -> Counter[str]:
+        """With a weight for each sentence, the counts are in tenths and rounded up, so that no word is lost."""
+        shares = None if weights is None else np.repeat(10 * weights, self.sentences.lengths())
         counts: Counter[str] = Counter()
-        for word, count in zip(self.vocabulary, np.bincount(self.sentences.values).tolist(), strict=False):
-            counts[word] += count
+        for word, count in zip(self.vocabulary, np.bincount(self.sentences.values, shares).tolist(), strict=False):
+            counts[word] += ceil(count)
         return +counts
 
     def in_pieces(self, segmenter: Segmenter) -> "Numbered":

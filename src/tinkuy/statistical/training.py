@@ -41,8 +41,8 @@ SEGMENTATIONS = (
 
 def train_phrase_engine(text: TrainingText, seed: int, segmentation: Segmentation) -> StatisticalEngine:
     source_words = text.source._replace(vocabulary=stems(text.source.vocabulary, segmentation.stem_letters))
-    source_segmenter = Subwords.learn(source_words.counts(), segmentation.source_pieces)
-    target_segmenter = Subwords.learn(text.target.counts(), segmentation.target_pieces)
+    source_segmenter = Subwords.learn(source_words.counts(text.pair_weights), segmentation.source_pieces)
+    target_segmenter = Subwords.learn(text.target.counts(text.target_weights), segmentation.target_pieces)
     source, target = source_words.in_pieces(source_segmenter), text.target.in_pieces(target_segmenter)
     ngrams = estimate(target.sentences, text.target_weights, len(target.vocabulary))
     kept = alignable(source.sentences, target.sentences)

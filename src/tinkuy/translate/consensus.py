@@ -43,16 +43,19 @@ class Consensus:
         return winners
 
     def guarded_beta(self, references: Sequence[str]) -> float:
-        """The beta that scores best on these references, among those that keep within the length guard."""
+        """The largest beta that keeps within the length guard, and scores about as well as any that does.
+
+        Engines know their tuning pairs too well, so on new text a little more recall is worth having.
+        """
         matched, total, wanted = reference_matches(self._texts, self._starts, references)
         lengths, allowed = np.array(list(map(len, self._texts))), LONGEST_RATIO * sum(map(len, references))
 
-        def merit(beta: float) -> tuple[float, float]:
-            chosen = self._starts[:-1] + self._best(beta)
-            recall, size = (matched[chosen].sum(axis=0) / wanted).mean(), (total[chosen].sum(axis=0) / wanted).mean()
-            return min(allowed - lengths[chosen].sum(), 0), chrf(recall, size)
+        def score(chosen: np.ndarray) -> float:
+            return chrf((matched[chosen].sum(axis=0) / wanted).mean(), (total[chosen].sum(axis=0) / wanted).mean())
 
-        return float(max(np.geomspace(0.5, 2, 13), key=merit))
+        choices = {float(beta): self._starts[:-1] + self._best(beta) for beta in np.geomspace(0.5, 2, 13)}
+        scores = {beta: score(chosen) for beta, chosen in choices.items() if lengths[chosen].sum() <= allowed}
+        return max((beta for beta in scores if scores[beta] >= max(scores.values()) - 0.001), default=0.5)
 
     def _best(self, beta: float) -> list[int]:
         utility = self._precision * self._recall / (beta**2 * self._precision + self._recall + 1e-9)
