@@ -6,9 +6,12 @@ from urllib.error import HTTPError
 import pytest
 from fastapi.testclient import TestClient
 from libretranslatepy import LibreTranslateAPI
+from toy_language import write_tsv
 
 import tinkuy
 from tinkuy.workbench import libretranslate, page_routes, review_routes, server
+from tinkuy.workbench.app import create_app
+from tinkuy.workbench.shelf import Shelf
 from tinkuy.workbench.words import WORDINGS, words
 
 TOKEN = "a-token-of-some-length"
@@ -60,6 +63,16 @@ def test_batches_line_breaks_markup_and_alternatives(client, toy_pairs):
 def test_a_bad_request_gets_an_error_in_libretranslates_shape(client, body):
     reply = client.post("/translate", content=body, headers={"content-type": "application/json"})
     assert (reply.status_code, list(reply.json())) == (400, ["error"])
+
+
+def test_two_models_share_a_server_and_the_glossary_goes_to_its_own(model, toy_pairs, tmp_path):
+    corpus = write_tsv(tmp_path / "corpus.tsv", toy_pairs[0][:100], ("fr", "quy"))
+    other = tinkuy.train(corpus, "fr", "quy", tmp_path / "other", engine="word", one_way=True).model
+    shelf = Shelf([model, other], write_tsv(tmp_path / "terms.tsv", [("gato", "michi")], ("fr", "quy")))
+    client = TestClient(create_app(shelf), base_url="http://localhost")
+    assert [each["targets"] for each in client.get("/languages").json()] == [["toy"], ["es"], ["quy"], []]
+    replies = [client.post("/translate", json=ASKED | way).text for way in ({}, {"source": "fr", "target": "quy"})]
+    assert ["michi" in reply.lower() for reply in replies] == [False, True]
 
 
 def test_a_suggestion_changes_nothing_until_it_is_approved(client, model, command):

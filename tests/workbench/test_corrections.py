@@ -12,6 +12,7 @@ from tinkuy import TinkuyError
 from tinkuy.corpus.reader import read_corpus
 from tinkuy.storage.corrections import add_correction
 from tinkuy.storage.store import Store
+from tinkuy.workbench.shelf import Shelf
 
 SENTENCE = "El perro mira la luna."
 
@@ -69,7 +70,7 @@ def test_withdrawal_erases_one_persons_work_and_names_what_holds_it(model, toy_p
     assert "Would delete the work of Ana: 1 corrections" in command("review", "withdraw", model, "ANA")[1]
     assert len(tinkuy.review.corrections(model)) == 2
     gone = tinkuy.review.withdraw(model, "ana", delete=True)
-    assert (gone.models, gone.exports) == ([str(model), str(other)], [str(export)])
+    assert (gone.models, gone.files) == ([str(model), str(other)], [str(export)])
     assert b"Pakasqa" not in Store.at(model).path.read_bytes()
     assert [draft.corrected or draft.from_memory for draft in tinkuy.load(model).explain([SENTENCE, "Hola."])] == [
         False,
@@ -89,6 +90,14 @@ def test_exports_read_back_as_a_corpus(suffix, model, tmp_path):
     assert [pair[:2] for pair in read_corpus(file, "es", "toy").pairs] == pairs
     if suffix in ("csv", "tsv"):
         assert "\n=" not in file.read_text("utf-8")
+
+
+def test_a_correction_keeps_the_terms_under_which_it_was_given(model, toy_pairs):
+    for terms in ("Ask first.", "CC0"):
+        Shelf([model], terms=terms)
+        correct(model, terms, "Huk.")
+    retrain(model, toy_pairs[0][:100])
+    assert tinkuy.info(model)["terms_of_use"] == ["Ask first.", "CC0"]
 
 
 def test_terms_export_as_a_glossary(model, toy_model, tmp_path):

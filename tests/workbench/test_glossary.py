@@ -61,6 +61,12 @@ def test_a_slot_is_translated_by_the_engines(toy_model, glossary):
     assert draft.from_glossary == ["gracias por <x>"] and not draft.flags
 
 
+def test_an_entry_for_a_whole_line_beats_the_corpus_and_may_hold_two_sentences(toy_model, toy_pairs, tmp_path):
+    rows = [(toy_pairs[0][0][0], "Musuq."), ("Llueve. Corre.", "Paran. Phaway.")]
+    translator = tinkuy.load(toy_model, glossary=write_tsv(tmp_path / "whole.tsv", rows))
+    assert translator.translate([source for source, _ in rows]) == [target for _, target in rows]
+
+
 def test_other_sentences_do_not_change(toy_model, toy_pairs, glossary):
     others = [source for source, _ in toy_pairs[1] if "gato" not in source and "caballo blanco" not in source]
     assert tinkuy.load(toy_model, glossary=glossary).translate(others) == tinkuy.load(toy_model).translate(others)
@@ -109,7 +115,7 @@ def test_a_spreadsheets_glossary_reads_like_a_clean_one(glossary, tmp_path):
 
 @pytest.mark.parametrize(
     ("row", "fault"),
-    [(("gato", ""), "a side is empty"), (("a <x>", "b"), "each slot"), (("<x>", "<x> b"), "needs a word")],
+    [(("gato", ""), "a side is empty"), (("a <x>", "b"), "each slot"), (("² <x>", "<x> b"), "needs a word")],
 )
 def test_a_bad_entry_is_named_by_its_row(row, fault, tmp_path):
     with pytest.raises(TinkuyError, match=f"bad.tsv, row 3: .*{fault}"):

@@ -18,8 +18,9 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print_json(manifest)
         return
+    stated = "terms_of_use" in manifest  # by the data itself
     for name, value in manifest.items():
-        if name not in ("files", "directions") and value != []:
+        if name not in ("files", "directions") and value != [] and not (name == "terms" and not value and stated):
             for number, line in enumerate(_lines(value)):
                 print(f"{'' if number else name.replace('_', ' '):<12} {line}")
     for verdict in manifest.get("directions", ()):

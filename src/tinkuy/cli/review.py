@@ -206,7 +206,7 @@ def _withdraw(arguments: argparse.Namespace) -> None:
         f"{'Deleted' if gone.deleted else 'Would delete'} the work of {gone.person}: {gone.corrections} corrections, "
         f"{gone.answers} answers, {gone.pictures} pictures, and {gone.checks_by_others} checks of it by others."
     )
-    for title, paths in (("Models to train again", gone.models), ("Exports to write again", gone.exports)):
+    for title, paths in (("Models to train again", gone.models), ("Exports and sheets to delete", gone.files)):
         print(f"{title}:", *paths or ["none found"], sep="\n  ")
     if not gone.deleted:
         say("Nothing was changed. Add --delete to delete it for good.")

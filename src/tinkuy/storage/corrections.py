@@ -15,7 +15,7 @@ State = Literal["active", "suggested", "undone"]
 Kind = Literal["sentence", "term"]  # A term also applies inside longer sentences.
 
 SLOT = regex.compile(r"(<\w+>)")  # as in the pattern `ẹ kú <x>`
-_COLUMNS = "id, source_language, target_language, source, target, kind, state, person, time"
+_COLUMNS = "id, source_language, target_language, source, target, kind, state, person, terms, time"
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Correction:
     kind: Kind
     state: State
     person: str
+    terms: str  # of use, as they stood when it was given
     time: str
 
     @property
@@ -47,8 +48,9 @@ def add_correction(
         raise TinkuyError("A correction needs both the text and its translation.")
     with store.writing() as database:
         (number,) = database.execute(
-            "INSERT INTO corrections (source_language, target_language, source, target, kind, state, person) "
-            "VALUES (?, ?, ?, ?, ?, 'suggested', ?) RETURNING id",
+            "INSERT INTO corrections (source_language, target_language, source, target, kind, state, person, terms) "
+            "VALUES (?, ?, ?, ?, ?, 'suggested', ?, ifnull((SELECT value FROM settings WHERE name = 'terms'), '')) "
+            "RETURNING id",
             [*direction, source, target, kind, enrol(database, person)],
         ).fetchone()
         return _put_state(database, number, state)

@@ -24,7 +24,7 @@ CREATE TABLE people (name TEXT PRIMARY KEY, folded TEXT NOT NULL UNIQUE);
 CREATE TABLE corrections (
     id INTEGER PRIMARY KEY AUTOINCREMENT, source_language TEXT NOT NULL, target_language TEXT NOT NULL,
     source TEXT NOT NULL, target TEXT NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL,
-    person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, turn INTEGER NOT NULL DEFAULT 0,
+    person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, terms TEXT NOT NULL, turn INTEGER NOT NULL DEFAULT 0,
     time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
 );
 CREATE INDEX corrections_by_turn ON corrections (turn);
@@ -65,11 +65,13 @@ class Store:
         return cls(folder.with_name(folder.name + SUFFIX))
 
     @classmethod
-    def at(cls, place: "AnyPath | Store") -> "Store":
+    def at(cls, place: "AnyPath | Store", may_be_new: bool = False) -> "Store":
         """The store of a model, or a store by itself, for work that has no model yet."""
         if isinstance(place, Store):
             return place
         if Path(place).suffix == ".sqlite":
+            if not (may_be_new or Path(place).is_file()):
+                raise TinkuyError(f"{place} does not exist. Check the name, or start a job in it with `tinkuy review`.")
             return cls(Path(place).resolve())
         if is_model(place) or cls.beside(place).exists():
             return cls.beside(place)
@@ -103,7 +105,7 @@ class Store:
             database.execute("COMMIT")
 
     def setting(self, name: str) -> str:
-        """`identity` tells this store from others, `revision` changes with the corrections, `terms` are theirs."""
+        """`identity` tells stores apart, `revision` changes with the corrections, and `terms` are for new ones."""
         with self.reading() as database:
             row = database.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
         return row[0] if row else ""

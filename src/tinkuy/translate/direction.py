@@ -80,7 +80,7 @@ class Direction:
 
     def _plan(self, line: str, fast: bool) -> Iterator[str | _Part]:
         """The line's parts in order: finished text, or work for the engines."""
-        sentences = split_sentences(line)
+        sentences = [line] if self.glossary.has_whole(line) else split_sentences(line)  # A proverb may be two.
         has_correction = len(sentences) > 1 and any(self.corrections.lookup(text.strip()) for text in sentences)
         known_whole = self.corrections.lookup(line) or (self._from_corpus(line) and not has_correction)
         for text in [line] if known_whole else sentences:
@@ -100,11 +100,7 @@ class Direction:
     def _from_corpus(self, text: str) -> str | None:
         """A person's whole sentence is better than a draft around a term, so only an entry for all of it wins."""
         remembered = self.memory.lookup(text)
-        if remembered and self.glossary:
-            tokens = framed(tokenise(text)).tokens
-            if any(match[:2] == (0, len(tokens)) and not match.slots for match in self.glossary.find(tokens)):
-                return None
-        return remembered
+        return None if remembered and self.glossary.has_whole(text) else remembered
 
     def _part(self, frame: Framed, opens_sentence: bool, fast: bool) -> _Part:
         matches = self.glossary.find(frame.tokens) if self.glossary else []

@@ -13,6 +13,8 @@ from tinkuy.errors import TinkuyError
 from tinkuy.storage.corrections import SLOT as SLOT
 from tinkuy.text.languages import folded, same_language
 from tinkuy.text.letters import normalise
+from tinkuy.text.sentences import MOST_WORDS
+from tinkuy.text.tokens import tokenise, words_of
 
 _SHIPPED = Path(str(files("tinkuy.translate") / "glossaries"))
 _KIND, _ONLY_INTO = named("kind", "type", "tipo"), named("only into", "solo hacia")
@@ -72,5 +74,7 @@ def check_entry(source: str, target: str) -> None:
     slots = SLOT.findall(source)
     if sorted(slots) != sorted(SLOT.findall(target)) or len(set(slots)) < len(slots) or len(slots) > 3:
         raise TinkuyError("each slot, such as <x>, must stand once on each side, and there may be three at most.")
-    if not all(any(map(str.isalnum, SLOT.sub("", side))) for side in (source, target)):
+    if not all(words_of(SLOT.sub(" ", side)) for side in (source, target)):
         raise TinkuyError("each side needs a word, besides any slot.")
+    if max(len(tokenise(side)) for side in (source, target)) > MOST_WORDS:
+        raise TinkuyError(f"it has more than {MOST_WORDS} words. A text this long belongs in the corpus.")

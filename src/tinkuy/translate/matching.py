@@ -9,12 +9,12 @@ from typing import NamedTuple
 import regex
 
 from tinkuy.text.letters import plain, without_marks
-from tinkuy.text.sentences import split_sentences
+from tinkuy.text.sentences import framed, split_sentences
 from tinkuy.text.tokens import Kind, Token, tokenise, words_of
 from tinkuy.translate.glossary import SLOT, Entry
 
 _LONGEST_SLOT = 5  # words
-_OUTER_STOPS = regex.compile(r"^[¿¡\s]+|(?:[?!\s]+|(?<!\..*)\.)$")  # The sentence brings its own. "U.S." keeps its dot.
+_OUTER_STOPS = regex.compile(r"^[¿¡\s]+|(?:[?!\s]+|(?<!\.\w)\.)$")  # The sentence brings its own. "U.S." keeps its dot.
 _LETTER = regex.compile(r"(\P{M})(\p{M}*)")
 
 
@@ -63,6 +63,12 @@ class Glossary:
             start = match.end if match else start + 1
         return matches
 
+    def has_whole(self, text: str) -> bool:
+        """Whether one entry without a slot covers all of the text."""
+        tokens = framed(tokenise(text)).tokens if self else []
+        match = tokens and self._best_at(0, tokens, [plain(token.text) for token in tokens])
+        return bool(match and match.end == len(tokens) and not match.slots)
+
     def kept_in(self, source: str, translation: str) -> list[tuple[Entry, bool]]:
         """Each entry that the source holds, and whether the translation has one of its accepted renderings."""
         written = f" {' '.join(words_of(translation))} "
@@ -72,7 +78,8 @@ class Glossary:
             pieces = [" ".join(words_of(piece)) for piece in SLOT.split(target)[::2]]
             return bool(regex.search(" " + ".+".join(map(regex.escape, pieces)) + " ", written))
 
-        found = (match.entry for text in split_sentences(source) for match in self.find(tokenise(text)))
+        sentences = [source] if self.has_whole(source) else split_sentences(source)
+        found = (match.entry for text in sentences for match in self.find(tokenise(text)))
         return [(entry, any(map(has, self._accepted[_parts(entry.source)]))) for entry in found]
 
     def _best_at(self, start: int, tokens: Sequence[Token], typed: list[str]) -> Match | None:

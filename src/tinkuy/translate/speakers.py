@@ -78,8 +78,7 @@ class SpeakersWork:
         corpus.pairs += self.pairs(corpus.languages)
 
     def credits(self) -> Credits:
-        terms = [self.store.setting("terms")] if self.corrections else []
-        return Credits.of((each.person for each in self.corrections), terms)
+        return Credits.of((each.person for each in self.corrections), (each.terms for each in self.corrections))
 
     def description(self) -> dict[str, Any]:
         return {"corrections": {"count": len(self.corrections), "store": self.identity}} if self.corrections else {}

@@ -19,8 +19,10 @@ from tinkuy.workbench.guard import parameters
 from tinkuy.workbench.shelf import Shelf
 
 _MOST_TEXTS = 500
-_LINE_BREAKS = regex.compile(r"(\s*\n\s*|^\s+|\s+$)")
-_MARKUP = regex.compile(r"(?is)(\s*(?:<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|<[a-z/!][^<>]*>)\s*)")
+_LINE_BREAKS = regex.compile(r"((?<!\s)(?:\s*\n\s*|^\s+|\s+$))")
+_MARKUP = regex.compile(
+    r"(?is)((?:(?<!\s)\s+)?(?:<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|<[a-z/!][^<>]*>)\s*)"
+)
 
 
 class Error(BaseModel):
@@ -146,8 +148,8 @@ def suggest(shelf: Served, given: Parameters) -> dict[str, bool]:
 def language_name(code: str) -> str:
     import pycountry
 
-    language = pycountry.languages.get(alpha_3=iso_code(code) or "")
-    return language.name.partition(" (")[0] if language else code
+    language = pycountry.languages.get(alpha_3=iso_code(code) or "") or pycountry.language_families.get(alpha_3=code)
+    return language.name.partition(" (")[0].removesuffix(" languages") if language else code
 
 
 def _targets(shelf: Shelf) -> dict[str, list[str]]:

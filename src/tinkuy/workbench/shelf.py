@@ -1,16 +1,19 @@
 """The models that are being served, each read again when it has been retrained."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 
 from tinkuy.corpus.files import AnyPath
+from tinkuy.corpus.language_columns import ColumnsNotFound
 from tinkuy.errors import TinkuyError
 from tinkuy.progress import Progress, quiet
 from tinkuy.storage.folder import MANIFEST
 from tinkuy.storage.store import Store, put_setting
 from tinkuy.text.languages import same_language
+from tinkuy.translate.glossary import read_glossary
 from tinkuy.translate.translator import Translator, load
 from tinkuy.workbench.evidence import Evidence
 
@@ -60,6 +63,19 @@ class _Place:
             return None
 
 
+def _glossaries(models: list[Path], glossary: AnyPath | None) -> list[AnyPath | None]:
+    """Of several models, the glossary is for those whose languages it has. If it suits none, loading says why."""
+
+    def suited(model: Path) -> AnyPath | None:
+        with suppress(ColumnsNotFound):
+            read_glossary(glossary, load(model).languages)
+            return glossary
+        return None
+
+    chosen = list(map(suited, models)) if models[1:] and glossary != "none" else []
+    return chosen if any(chosen) else [glossary] * len(models)
+
+
 class Shelf:
     def __init__(
         self,
@@ -68,11 +84,9 @@ class Shelf:
         terms: str | None = None,
         progress: Progress = quiet,
     ) -> None:
-        self._places = [_Place(Path(path), glossary, progress) for path in paths if Path(path).suffix != ".sqlite"]
         self.stores = list(dict.fromkeys(map(Store.at, paths)))
-        for path in paths:
-            if Path(path).suffix == ".sqlite" and not Path(path).is_file():
-                raise TinkuyError(f"{path} does not exist. Check the name, or start a job in it with `tinkuy review`.")
+        models = [Path(path) for path in paths if Path(path).suffix != ".sqlite"]
+        self._places = [_Place(*each, progress) for each in zip(models, _glossaries(models, glossary), strict=True)]
         for store in self.stores if terms else ():
             with store.writing() as database:
                 put_setting(database, "terms", terms or "")

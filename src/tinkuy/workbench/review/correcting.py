@@ -39,9 +39,8 @@ def export_corrections(work: AnyPath | Store, output: AnyPath, *, glossary: bool
     ]
     if not chosen:
         raise TinkuyError(f"{store.path.name} has no {'terms' if glossary else 'corrections'} in force to export.")
-    terms = store.setting("terms")
     if Path(output).suffix.lower() == ".tmx":
-        _write_tmx(output, chosen, terms)
+        _write_tmx(output, chosen)
     else:
         languages = list(
             dict.fromkeys(code for each in chosen for code in (each.source_language, each.target_language))
@@ -50,7 +49,7 @@ def export_corrections(work: AnyPath | Store, output: AnyPath, *, glossary: bool
         for each in chosen:
             texts = {each.source_language: each.source, each.target_language: each.target}
             rows.append(
-                [*(texts.get(code, "") for code in languages), each.target_language, each.time, each.person, terms]
+                [*(texts.get(code, "") for code in languages), each.target_language, each.time, each.person, each.terms]
             )
         write_table(output, rows)
     if record:
@@ -58,7 +57,7 @@ def export_corrections(work: AnyPath | Store, output: AnyPath, *, glossary: bool
     return len(chosen)
 
 
-def _write_tmx(path: AnyPath, chosen: list[Correction], terms: str) -> None:
+def _write_tmx(path: AnyPath, chosen: list[Correction]) -> None:
     """TMX 1.4b."""
     root = Element("tmx", version="1.4")
     header = {"creationtool": "tinkuy", "creationtoolversion": __version__, "segtype": "sentence", "o-tmf": "tinkuy"}
@@ -66,7 +65,7 @@ def _write_tmx(path: AnyPath, chosen: list[Correction], terms: str) -> None:
     body = SubElement(root, "body")
     for each in chosen:
         unit = SubElement(body, "tu", srclang=each.source_language, creationdate=regex.sub("[-:]", "", each.time))
-        for name, text in zip(COLUMNS, (each.person, terms), strict=True):
+        for name, text in zip(COLUMNS, (each.person, each.terms), strict=True):
             SubElement(unit, "prop", type=f"x-{name}").text = _NOT_XML.sub("", text)
         for language, text in ((each.source_language, each.source), (each.target_language, each.target)):
             SubElement(SubElement(unit, "tuv", {"xml:lang": language}), "seg").text = _NOT_XML.sub("", text)

@@ -38,7 +38,7 @@ def rate(
     """Have a sample of the systems' translations rated blind. Like the others here, it returns the number of items."""
     from tinkuy.experiments.systems import open_systems, run_systems
 
-    store = Store.at(work)
+    store = Store.at(work, may_be_new=True)
     _require_positive(sentences, "--sentences")
     run = run_systems(open_systems(systems), on, source, target, False, False, progress)
     for note in run.notes:
@@ -73,7 +73,7 @@ def translate(
     pairs = complete(labelled_examples(examples, source, progress), progress)
     items = [Item("translate", {"source": text}) for text in dict.fromkeys(text for pair in pairs for text in pair[:2])]
     settings = _languages(source, target, letters) | {"pairs": [pair[:3] for pair in pairs]}
-    return _start(Store.at(work), Job(name, "translate", settings), items, terms, credits_in(examples))
+    return _start(work, Job(name, "translate", settings), items, terms, credits_in(examples))
 
 
 def write(
@@ -99,7 +99,7 @@ def write(
     random.Random(seed).shuffle(labels)
     items = [Item("write", {"premise": text, "label": label}) for text, label in zip(texts, labels, strict=True)]
     settings = _languages(language, "", letters) | {"checks": checks}
-    return _start(Store.at(work), Job(name, "write", settings), items, terms, credits_in(premises))
+    return _start(work, Job(name, "write", settings), items, terms, credits_in(premises))
 
 
 def collect(
@@ -118,7 +118,7 @@ def collect(
     if pictures == bool(translated_into) or language == translated_into:
         raise TinkuyError("Give either --to, another language for the examples to be translated into, or --pictures.")
     settings = _languages(language, translated_into or "", letters) | {"checks": checks}
-    return _start(Store.at(work), Job(name, "pictures" if pictures else "collect", settings), [], terms, Credits())
+    return _start(work, Job(name, "pictures" if pictures else "collect", settings), [], terms, Credits())
 
 
 def _languages(source: str, target: str, letters: str) -> dict[str, Any]:
@@ -130,10 +130,10 @@ def _require_positive(number: int, option: str) -> None:
         raise TinkuyError(f"{option} must be 1 or more, not {number}.")
 
 
-def _start(store: Store, job: Job, items: Sequence[Item], terms: str | None, inherited: Credits) -> int:
+def _start(work: AnyPath | Store, job: Job, items: Sequence[Item], terms: str | None, inherited: Credits) -> int:
     if not regex.fullmatch(r"\w[\w .-]{0,59}", job.name):
         raise TinkuyError(f"{job.name!r} cannot name a job. Use up to 60 letters, digits, spaces and hyphens.")
     job.settings.update((inherited | Credits.of([], [terms])).for_manifest())
-    with store.writing() as database:
+    with Store.at(work, may_be_new=True).writing() as database:
         add_job(database, job, items)
     return len(items)

@@ -12,6 +12,7 @@ from tinkuy.errors import TinkuyError
 from tinkuy.storage.reviews import read_picture
 
 _LONGEST_SIDE, _MOST_PIXELS = 1280, 60_000_000
+_NAME_LETTERS = 20
 
 
 class Picture(NamedTuple):
@@ -35,12 +36,15 @@ def redrawn(file: BinaryIO | Path) -> Picture:
     canvas, output = Image.new("RGB", upright.size, "white"), io.BytesIO()
     canvas.paste(upright, mask=upright)
     canvas.save(output, "JPEG", quality=88)
-    return Picture(hashlib.sha256(output.getvalue()).hexdigest()[:20] + ".jpg", output.getvalue())
+    return Picture(hashlib.sha256(output.getvalue()).hexdigest()[:_NAME_LETTERS] + ".jpg", output.getvalue())
 
 
 def write_pictures(database: Connection, names: Iterable[str], table: Path) -> dict[str, str]:
     """Put pictures in a folder beside a table, and give each one's path from that table."""
     paths = {name: f"{table.stem}-pictures/{name}" for name in names}
+    for earlier in (table.parent / f"{table.stem}-pictures").glob("[0-9a-f]" * _NAME_LETTERS + ".jpg"):
+        if earlier.name not in paths:  # Its owner may have withdrawn it since the last export.
+            earlier.unlink()
     for name, path in paths.items():
         with replacing(table.parent / path) as temporary:
             temporary.write_bytes(read_picture(database, name))

@@ -78,6 +78,7 @@ def send(
             write_form(output, table, job, chosen, said)
         else:
             write_table(output, table)
+    Store.at(work).record_use(output, sorted({item.author for item in items if item.author}))
     return Sent(output, chosen.name, len(body))
 
 

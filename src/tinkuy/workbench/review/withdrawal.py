@@ -21,7 +21,7 @@ class Withdrawal:
     pictures: int
     checks_by_others: int  # of this person's work, which go with it
     models: list[str]  # to train again
-    exports: list[str]  # to write again
+    files: list[str]  # exports and sheets that hold the work
     deleted: bool
 
 
@@ -55,8 +55,8 @@ def withdraw(work: AnyPath, person: str, *, delete: bool = False, search: Iterab
             database.execute("DELETE FROM people WHERE name = ?", [person])
             mark_changed(database)
     corrections, answers, pictures, checks = counts
-    exports = sorted(str(path) for path in uses if path.is_file())
-    return Withdrawal(person, corrections, answers, pictures, checks, models, exports, delete)
+    files = sorted(str(path) for path in uses if path.is_file())
+    return Withdrawal(person, corrections, answers, pictures, checks, models, files, delete)
 
 
 def _credits(model: Path, person: str) -> bool:

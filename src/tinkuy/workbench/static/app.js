@@ -16,6 +16,7 @@ function show() {
   const current = names.includes(asked) ? asked : names[0];
   const link = (name) => h("a", { href: `#${name}`, "aria-current": name === current && "page" }, say(`page.${name}`));
   fill(nav, names.map(link));
+  fill(document.querySelector("#notice"));
   document.title = `${say(`page.${current}`)} · tinkuy`;
   const page = h("div"); // A late reply then fills a page that is gone, and not the one that took its place.
   fill(main, h("h1.unseen", {}, say(`page.${current}`)), page);

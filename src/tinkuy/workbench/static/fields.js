@@ -1,6 +1,6 @@
 // The fields of a review form: text, a choice, or a picture, each either shown or asked for.
 
-import { h, inLanguage } from "./dom.js";
+import { button, h, inLanguage } from "./dom.js";
 import { letterKeys } from "./parts.js";
 import { hasWords, languageName, query, say } from "./session.js";
 
@@ -57,7 +57,9 @@ function choiceField(field) {
     radio.checked = true;
     event.currentTarget.nextElementSibling.querySelector("input, button").focus();
   };
-  return h("fieldset", { onkeydown }, h("legend", {}, say(`ask.${field.name}`)), h("div.options", {}, radios.map(option)));
+  const clear = field.optional && button("quiet", say("clear"), () => radios.forEach((radio) => (radio.checked = false)));
+  const legend = h("legend", {}, say(`ask.${field.name}`));
+  return h("fieldset", { onkeydown }, legend, h("div.options", {}, radios.map(option), clear));
 }
 
 function pictureField(field, task) {
