@@ -9,12 +9,13 @@ from typing import NamedTuple
 import torch
 
 from tinkuy.errors import TinkuyError
-from tinkuy.neural.capacity import LARGE_VOCABULARY, Optimiser, available_gigabytes, optimiser_for
+from tinkuy.neural.capacity import LARGE_VOCABULARY, available_gigabytes, optimiser_for
 from tinkuy.neural.codec import Codec, Languages
 from tinkuy.neural.denoising import MASK
 from tinkuy.neural.engine import CODEC, NETWORKS
 from tinkuy.neural.extension import Extension, fit_vocabulary
 from tinkuy.neural.families import open_pretrained, supported_config, with_codes
+from tinkuy.neural.loop import Optimiser
 from tinkuy.neural.network import Network, load_networks
 from tinkuy.neural.pieces import Pieces
 from tinkuy.neural.plan import Plan

@@ -11,7 +11,7 @@ from tinkuy.neural.batches import padded
 from tinkuy.neural.devices import best_device
 from tinkuy.neural.network import Network
 from tinkuy.neural.pieces import END, PAD, UNKNOWN
-from tinkuy.neural.search import Hypothesis, Request
+from tinkuy.neural.search import Hypothesis, Request, patience_of
 
 
 class TorchSearch:
@@ -39,6 +39,7 @@ class TorchSearch:
         count, end, device = len(request.sources), self._ids[END], self._device
         decoding = _Decoding(self._networks, padded(request.sources, self._ids[PAD]).to(device))
         finished: list[list[Hypothesis]] = [[] for _ in range(count)]
+        wanted = beam * patience_of(beam)
         # Each open sentence has `width` rows in `written`, `scores` and the caches.
         open_, width = list(range(count)), 1
         written, scores = torch.tensor([request.opening] * count, device=device), torch.zeros(count, device=device)
@@ -53,14 +54,14 @@ class TorchSearch:
             for at, rank in ending[:, :beam].nonzero().tolist():
                 ids = [*written[rows[at, rank], len(request.opening) :].tolist(), int(pieces[at, rank])]
                 finished[open_[at]].append(Hypothesis(ids, best[at, rank].item() / length))
-            still = [at for at, sentence in enumerate(open_) if len(finished[sentence]) < beam]
-            if not still:
+            still = [at for at, sentence in enumerate(open_) if len(finished[sentence]) < wanted]
+            if not still or length == request.limit:
                 break
             going = ending[still].int().argsort(dim=1, stable=True)[:, :beam]
             rows, pieces, scores = (each[still].gather(1, going).flatten() for each in (rows, pieces, best))
             written, open_, width = torch.cat([written[rows], pieces[:, None]], 1), [open_[at] for at in still], beam
             decoding.keep(rows)
-        return [sorted(found, key=lambda hypothesis: -hypothesis.score)[:beam] for found in finished]
+        return [sorted(found, key=lambda hypothesis: -hypothesis.score)[:wanted] for found in finished]
 
 
 class _Decoding:

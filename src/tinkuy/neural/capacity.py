@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import psutil
 import torch
@@ -10,8 +10,7 @@ import transformers
 
 from tinkuy.errors import TinkuyError
 from tinkuy.neural.devices import best_device
-
-Optimiser = Literal["adamw", "adafactor"]
+from tinkuy.neural.loop import Optimiser
 
 LARGE_VOCABULARY = 70_000  # pieces; a model with more is multilingual, and is trimmed unless the recipe says not to
 _TRIMMED_VOCABULARY = 30_000  # a generous guess, since the text has not been read yet

@@ -25,6 +25,7 @@ class Position:
     best_score: float | None = None
     best_step: int = 0
     stale_checks: int = 0
+    averaged: int = 0  # checkpoints in the running mean
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,19 @@ class Checkpoint:
         output = Path(output).resolve()
         return cls(output.with_name(f".{output.name}.{fingerprint[:12]}.checkpoint"), fingerprint)
 
-    def save(self, position: Position, weights: Weights, best: Weights, optimiser: torch.optim.Optimizer) -> None:
-        tensors = {f"weights/{name}": value for name, value in weights.items()}
-        tensors |= {f"best/{name}": value for name, value in best.items()}
+    def save(
+        self, position: Position, weights: Weights, kept: dict[str, Weights], optimiser: torch.optim.Optimizer
+    ) -> None:
+        """`kept` holds other versions of the weights, such as the best so far."""
+        versions = {"weights": weights, **kept}
+        tensors = {f"{group}/{name}": value for group, values in versions.items() for name, value in values.items()}
         for number, state in optimiser.state_dict()["state"].items():
-            tensors |= {f"{number}/{name}": value for name, value in state.items()}
+            tensors |= {f"{number}/{name}": torch.as_tensor(value) for name, value in state.items()}
         with replacing(self.path) as draft:
             metadata = {"fingerprint": self.fingerprint, "position": json.dumps(asdict(position))}
             save_file({name: value.detach().cpu().contiguous() for name, value in tensors.items()}, draft, metadata)
 
-    def restore(self, weights: Weights, best: Weights, optimiser: torch.optim.Optimizer) -> Position | None:
+    def restore(self, weights: Weights, kept: dict[str, Weights], optimiser: torch.optim.Optimizer) -> Position | None:
         """Fill the arguments in place, or return None if there is nothing sound to resume."""
         groups: dict[str, Weights] = {}
         try:
@@ -62,7 +66,8 @@ class Checkpoint:
         except (OSError, SafetensorError):
             return None
         copy_into(weights, groups.pop("weights"))
-        best |= groups.pop("best", {})
+        for group, values in kept.items():
+            values |= groups.pop(group, {})
         state = {int(number): values for number, values in groups.items()}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
         return Position(**json.loads(metadata["position"]))

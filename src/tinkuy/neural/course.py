@@ -8,6 +8,7 @@ import torch
 
 from tinkuy.corpus.files import AnyPath
 from tinkuy.errors import TinkuyError
+from tinkuy.neural.allocator import reusing_memory
 from tinkuy.neural.bases import Base
 from tinkuy.neural.checkpoint import Checkpoint
 from tinkuy.neural.devices import best_device
@@ -48,20 +49,19 @@ class Course:
     def _run(self, network: Network, number: int, minutes: float, seed: int) -> Outcome:
         (stage, lessons), plan = self.stages[number], self.base.plan
         usual = Variation(0.1, 0.25) if self.base.from_scratch else Variation()
-        variation = Variation(
-            *(a if b is None else b for a, b in zip(usual, (plan.subword_sampling, plan.joining), strict=True))
-        )
+        variation = usual._replace(**plan.model_dump(include=set(Variation._fields), exclude_none=True))
         task = Seq2Seq(network, lessons, None if stage.kind == "denoising" else self.dev, variation, seed)
         if not task.lengths:
             raise TinkuyError(f"Every pair is longer than {MOST_PIECES} pieces. Split the corpus into sentences.")
         if task.too_long:
             self.progress(f"  {task.too_long:,} examples of over {MOST_PIECES} pieces are not trained on")
         checkpoint = Checkpoint.beside(self.output, plan, self.stages[: number + 1], self.dev, seed)
-        return fit(
-            task, self.schedule(network, number, minutes, seed), checkpoint, lambda line: self.progress(f"    {line}")
-        )
+        schedule = self._schedule(network, number, minutes, seed)
+        memory_is_short = self.base.optimiser == "adafactor" or plan.lora
+        with nullcontext() if memory_is_short else reusing_memory():
+            return fit(task, schedule, checkpoint, lambda line: self.progress(f"    {line}"))
 
-    def schedule(self, network: Network, number: int, minutes: float, seed: int) -> Schedule:
+    def _schedule(self, network: Network, number: int, minutes: float, seed: int) -> Schedule:
         stage, base, scratch = self.stages[number][0], self.base, self.base.from_scratch
         if scratch:
             rate = 0.035 * network.model.config.d_model**-0.5
@@ -69,7 +69,7 @@ class Course:
             rate = 1e-3 if network.codec.family == "t5" else 5e-4 if base.plan.lora else 1e-4
         # A network that has already learned this pair is moved more gently.
         has_translated = base.saved or any(earlier.kind != "denoising" for earlier, _ in self.stages[:number])
-        examples, tokens = (128, 1200) if scratch else (16, 640)
+        examples, tokens = (96, 800) if scratch else (16, 640)
         scale = 1 if best_device().type == "cpu" else 4
         return Schedule(
             learning_rate=stage.learning_rate or (rate / 3 if has_translated else rate),

@@ -4,7 +4,7 @@ import os
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
-from accelerate.utils import parse_flag_from_env
+from accelerate.utils import parse_flag_from_env, reduce
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
@@ -29,6 +29,12 @@ def best_device() -> torch.device:
 def is_main_process() -> bool:
     """Under `accelerate launch` every process trains, and one writes the result."""
     return _state().is_main_process
+
+
+def agreed(value: float) -> float:
+    """Processes must stop at the same step, so they decide on their mean."""
+    state = _state()
+    return value if state.num_processes == 1 else reduce(torch.tensor(float(value), device=state.device), "mean").item()
 
 
 def new_accelerator() -> Accelerator:

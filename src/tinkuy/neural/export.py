@@ -18,6 +18,7 @@ from tinkuy.neural.network import Network, save_networks
 from tinkuy.neural.pieces import END, PAD, UNKNOWN
 from tinkuy.neural.search import CompiledSearch
 from tinkuy.neural.seq2seq import MOST_PIECES
+from tinkuy.neural.smoothing import smooth_t5
 from tinkuy.progress import Progress, quiet
 from tinkuy.text.letters import plain
 
@@ -25,6 +26,8 @@ _LOADERS = {"t5": loaders.T5Loader, "marian": loaders.MarianMTLoader, "mbart": l
 _CHECKED_PAIRS = 48
 _MOST_LOSS = 0.05  # in log-probability a piece
 _MOST_DROP = 0.5  # in chrF++, if it is also significant
+
+Encoded = tuple[list[list[int]], list[list[int]]]  # sources and targets
 
 
 class Trial(NamedTuple):
@@ -34,6 +37,9 @@ class Trial(NamedTuple):
     chrf: float
     log_probability: float
     kept: bool
+
+    def __str__(self) -> str:
+        return f"chrF++ {self.chrf:.1f}, log-probability {self.log_probability:.3f}"
 
 
 def export(
@@ -51,17 +57,14 @@ def export(
     if len(networks) > 1:
         return engine, []
     check = _Check(held_out[:: len(held_out) // _CHECKED_PAIRS + 1])
-    trials = [check.run("torch", engine)]
+    trials = [original := check.run("torch", engine)]
     for precision in ("int8", "float32"):
-        compile_network(networks[0], folder / COMPILED, precision)
+        compile_network(networks[0], folder / COMPILED, precision, _encoded(engine, held_out[-_CHECKED_PAIRS:]))
         compiled = replace(engine, runtime=CompiledSearch(folder / COMPILED))
-        trials.append(trial := check.run(precision, compiled, trials[0]))
-        progress(
-            f"  {precision} export: chrF++ {trial.chrf:.1f} against {trials[0].chrf:.1f} in torch, log-probability "
-            f"{trial.log_probability:.3f} against {trials[0].log_probability:.3f}; {'kept' if trial.kept else 'dropped'}"
-        )
+        trials.append(trial := check.run(precision, compiled, original))
+        progress(f"  {precision} export {'kept' if trial.kept else 'dropped'}: {trial}; in torch {original}")
         if trial.kept:
-            return compiled, [trials[0]._replace(kept=False), *trials[1:]]
+            return compiled, [original._replace(kept=False), *trials[1:]]
         shutil.rmtree(folder / COMPILED)
     return engine, trials
 
@@ -74,9 +77,15 @@ def _stretch(codec: Codec, pairs: Sequence[tuple[Sentence, Sentence]]) -> float:
     return round(max(2 * target / max(source, 1), 1.5), 2)
 
 
-def compile_network(network: Network, folder: Path, precision: str) -> None:
+def compile_network(network: Network, folder: Path, precision: str, sample: Encoded) -> None:
+    """`sample` shows how large the activations get."""
     family, ids = network.codec.family, network.codec.pieces.ids
     model = copy.deepcopy(network.model).cpu().requires_grad_(False)  # Quantising writes over the weights.
+    if family == "t5" and precision == "int8":
+        smooth_t5(
+            Network(model, network.codec),
+            [network.batch([source], [target]) for source, target in zip(*sample, strict=True)],
+        )
     if family == "mbart":
         model.config.normalize_before = True
     spec = _LOADERS.get(family, loaders.M2M100Loader)().get_model_spec(model)
@@ -102,17 +111,17 @@ class _Check:
     def run(self, name: str, engine: NeuralEngine, original: Trial | None = None) -> Trial:
         found = replace(engine, beam=1).translate([source for source, _ in self._pairs])
         chrf = self._scorer.score(name, [plain(each.texts[0]) for each in found])["chrF++"].value
-        likelihood = self._log_probability(engine)
+        likelihood = engine.runtime.log_probability(*_encoded(engine, self._pairs))
         if original is None:
             return Trial(name, chrf, likelihood, True)
         worse = chrf < original.chrf - _MOST_DROP and self._scorer.p_value(name, original.runtime) < 0.05
         return Trial(name, chrf, likelihood, not worse and likelihood >= original.log_probability - _MOST_LOSS)
 
-    def _log_probability(self, engine: NeuralEngine) -> float:
-        pieces, openings = engine.codec.pieces, engine.codec.openings(engine.languages)
-        examples = [engine.codec.wording.example(*pair) for pair in self._pairs]
-        sources = [[*openings.source, *pieces.encode(words, "source")[:MOST_PIECES]] for words, _ in examples]
-        targets = [[*openings.target, *pieces.encode(words, "target")[:MOST_PIECES]] for _, words in examples]
-        return engine.runtime.log_probability(
-            *([[*ids, pieces.ids[END]] for ids in side] for side in (sources, targets))
-        )
+
+def _encoded(engine: NeuralEngine, pairs: Sequence[tuple[Sentence, Sentence]]) -> Encoded:
+    pieces, openings = engine.codec.pieces, engine.codec.openings(engine.languages)
+    examples, end = [engine.codec.wording.example(*pair) for pair in pairs], pieces.ids[END]
+    return (
+        [[*openings.source, *pieces.encode(words, "source")[:MOST_PIECES], end] for words, _ in examples],
+        [[*openings.target, *pieces.encode(words, "target")[:MOST_PIECES], end] for _, words in examples],
+    )

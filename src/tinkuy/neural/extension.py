@@ -8,6 +8,7 @@ from tinkuy.align.lexicon import Lexicon
 from tinkuy.neural.network import Network
 from tinkuy.neural.pieces import PAD, SPACE, UNKNOWN, Pieces, Side, Splitter
 from tinkuy.neural.resizing import Blend, set_rows
+from tinkuy.neural.wording import SLOTS
 from tinkuy.text.letters import without_marks
 
 Words = Sequence[str]
@@ -25,9 +26,12 @@ def fit_vocabulary(network: Network, pairs: Sequence[tuple[Words, Words]], contr
     """In place. Afterwards the network can spell every word of the pairs, and has the `controls`."""
     old = network.codec.pieces
     counts = {side: Counter(word for pair in pairs for word in pair[at]) for at, side in enumerate(_SIDES)}
+    for words in counts.values():
+        for slot in filter(lambda slot: SPACE + slot in old.ids, SLOTS):
+            del words[slot]
     lost: Counter[str] = Counter()
     for side, words in counts.items():
-        lost.update({word: count for word, count in words.items() if not _can_spell(old, word, side)})
+        lost.update({word: count for word, count in words.items() if old.split(word, side) is None})
     letters = sorted({letter for words in counts.values() for word in words for letter in word} | {SPACE})
     splitters, learned = old.splitters, list[str]()
     if lost:  # Letters alone would spell these words too, but at several times the length.
@@ -43,16 +47,14 @@ def fit_vocabulary(network: Network, pairs: Sequence[tuple[Words, Words]], contr
     if trim:
         prompt = pieces.encode(["translate", "to", *(f"{code}:" for code in network.codec.codes.values())], "source")
         prompt += pieces.encode(network.codec.codes.values(), "source")
-        kept = used.union(pieces.controls, letters, added, (names[row] for row in prompt))
+        kept = used.union(
+            pieces.controls, letters, added, (SPACE + slot for slot in SLOTS), (names[row] for row in prompt)
+        )
         pieces = Pieces([name for name in names if name in kept], splitters, pieces.controls)
     aligned = _aligned_pieces(pieces, pairs) if used.intersection(added) else []
     blends = [{old.ids[name]: 1.0} if name in old.ids else _start(name, network, aligned) for name in pieces.names]
     set_rows(network, pieces, blends)
     return Extension([letter for letter in letters if letter not in old.ids], [pieces.ids[name] for name in added])
-
-
-def _can_spell(pieces: Pieces, word: str, side: Side) -> bool:
-    return pieces.split(word, side) is not None or SPACE + word in pieces.ids
 
 
 def _aligned_pieces(pieces: Pieces, pairs: Sequence[tuple[Words, Words]]) -> list[Lexicon]:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -14,10 +14,13 @@ import torch
 from tinkuy.errors import TinkuyError
 from tinkuy.neural.batches import Batch, length_batches
 from tinkuy.neural.checkpoint import Checkpoint, Position, Weights, copy_into
-from tinkuy.neural.devices import new_accelerator
+from tinkuy.neural.devices import agreed, new_accelerator
 from tinkuy.progress import Progress, quiet
 
 _REPORT_SECONDS = 30
+_AVERAGED_CHECKPOINTS = 8
+
+Optimiser = Literal["adamw", "adafactor"]
 
 
 class Task(torch.nn.Module, ABC):
@@ -58,6 +61,8 @@ class Schedule:
     patience: int = 3  # dev scores without a gain before stopping
     save_minutes: float = 2.0
     seed: int = 0
+    optimiser: Optimiser = "adamw"  # Adafactor keeps almost no state, for a model that barely fits
+    average: float = 0.0  # the mean of checkpoints from this last share of the run competes with the best one
 
     def __post_init__(self) -> None:
         for name in ("learning_rate", "epochs", "batch_size", "steps", "minutes"):
@@ -75,6 +80,7 @@ class Outcome:
     stopped_by: str  # "schedule", "minutes" or "patience"
     best_step: int
     dev_score: float | None
+    averaged: int = 0  # the checkpoints in the mean, if that is what was kept
 
 
 def fit(task: Task, schedule: Schedule, checkpoint: Checkpoint | None = None, progress: Progress = quiet) -> Outcome:
@@ -90,8 +96,10 @@ class _Run:
         task.to(self.accelerator.device)
         self.weights: Weights = {name: value for name, value in task.named_parameters() if value.requires_grad}
         self.best: Weights = {}
-        self.model, self.optimiser = self.accelerator.prepare(task, _adamw(self.weights, schedule))
-        resumed = checkpoint.restore(self.weights, self.best, self.optimiser) if checkpoint else None
+        self.mean: Weights = {}
+        self.kept = {"best": self.best, "mean": self.mean}
+        self.model, self.optimiser = self.accelerator.prepare(task, _optimiser(self.weights, schedule))
+        resumed = checkpoint.restore(self.weights, self.kept, self.optimiser) if checkpoint else None
         if resumed:
             self.progress(f"Resuming from step {resumed.step:,}.")
         self.at = resumed or Position()
@@ -111,7 +119,8 @@ class _Run:
             losses.append(self._step(indices))
             if at.step % self.check_every == 0:
                 self._check()
-            at.seconds = self._agreed(time.monotonic() - started)
+            at.seconds = agreed(time.monotonic() - started)
+            self._add_to_mean()
             if at.seconds - reported >= _REPORT_SECONDS:
                 self.progress(f"Step {at.step:,} ({min(self._share_done(), 1):.0%}): loss {np.mean(losses):.3f}")
                 reported, losses = at.seconds, []
@@ -128,10 +137,33 @@ class _Run:
             self._check()
         if at.seconds >= 60 * self.schedule.save_minutes:  # A later stage may yet be killed.
             self._save()
-        copy_into(self.weights, self.best)
+        averaged = self._mean_is_kept()
+        copy_into(self.weights, self.mean if averaged else self.best)
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
         self.accelerator.free_memory()
-        return Outcome(at.step, at.examples, round(at.seconds, 1), cause, at.best_step, at.best_score)
+        return Outcome(
+            at.step, at.examples, round(at.seconds, 1), cause, at.best_step, at.best_score, averaged * at.averaged
+        )
+
+    def _add_to_mean(self) -> None:
+        """At even intervals through the last share of the run."""
+        at, share = self.at, self.schedule.average
+        if share and 1 - self._share_done() <= share * (1 - (at.averaged + 1) / _AVERAGED_CHECKPOINTS):
+            at.averaged += 1
+            for name, weight in self.weights.items():
+                value = weight.detach().to("cpu", copy=True)
+                self.mean.setdefault(name, value).lerp_(value, 1 / at.averaged)
+
+    def _mean_is_kept(self) -> bool:
+        if not self.mean:
+            return False
+        copy_into(self.weights, self.mean)
+        score, at = self._score(), self.at
+        if score is None or at.best_score is None:
+            return True
+        self.progress(f"The mean of {at.averaged} checkpoints: dev score {score:.3f}, against {at.best_score:.3f}")
+        at.best_score = max(score, at.best_score)
+        return score == at.best_score
 
     def _batches_of(self, epoch: int) -> list[list[int]]:
         """This process's batches. Every process draws the same order and takes an equal number of them."""
@@ -175,38 +207,41 @@ class _Run:
         self.at.examples += len(indices) * accelerator.num_processes
         return loss.item()
 
-    def _check(self) -> None:
+    def _score(self) -> float | None:
         self.task.eval()
         with torch.no_grad(), self.accelerator.autocast():
             score = self.task.dev_score()
-        at = self.at
+        return None if score is None else agreed(score)
+
+    def _check(self) -> None:
+        score, at = self._score(), self.at
         if score is None:
             at.best_step = at.step
             return
-        score = self._agreed(score)
         self.progress(f"Step {at.step:,}: dev score {score:.3f}")
         if at.best_score is None or score > at.best_score:
             at.best_score, at.best_step, at.stale_checks = score, at.step, 0
-            self.best |= {name: value.detach().to("cpu", copy=True) for name, value in self.weights.items()}
+            for name, value in self.weights.items():  # One at a time, or there would briefly be two copies.
+                self.best[name] = value.detach().to("cpu", copy=True)
         elif self._share_done() > self.schedule.warmup:
             at.stale_checks += 1
 
-    def _agreed(self, value: float) -> float:
-        """Processes must stop at the same step, so they decide on their mean."""
-        if self.accelerator.num_processes == 1:
-            return value
-        return self.accelerator.reduce(torch.tensor(value, device=self.accelerator.device), "mean").item()
-
     def _save(self) -> None:
         if self.checkpoint and self.accelerator.is_main_process:
-            self.checkpoint.save(self.at, self.weights, self.best, self.optimiser)
+            self.checkpoint.save(self.at, self.weights, self.kept, self.optimiser)
 
 
-def _adamw(weights: Weights, schedule: Schedule) -> torch.optim.Optimizer:
+def _optimiser(weights: Weights, schedule: Schedule) -> torch.optim.Optimizer:
     """Decay spares biases, norms and embeddings; a token absent from the data would otherwise fade."""
     decayed = {name for name, value in weights.items() if value.ndim > 1 and "embed" not in name}
     groups: list[dict[str, Any]] = [
         {"params": [value for name, value in weights.items() if name in decayed]},
         {"params": [value for name, value in weights.items() if name not in decayed], "weight_decay": 0.0},
     ]
+    if schedule.optimiser == "adafactor":
+        from transformers import Adafactor
+
+        # Without its own scaling, its learning rate means what AdamW's does.
+        options: dict[str, Any] = {"scale_parameter": False, "relative_step": False}
+        return Adafactor(groups, schedule.learning_rate, weight_decay=schedule.weight_decay, **options)
     return torch.optim.AdamW(groups, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True)

@@ -43,10 +43,10 @@ class Network:
         model, config = self.model, self.model.config
         if self.codec.family == "t5" and config.scale_decoder_outputs:
             states = states * config.d_model**-0.5
+        bias = model.final_logits_bias[0] if hasattr(model, "final_logits_bias") else None
+        logits = torch.nn.functional.linear(states, model.lm_head.weight, bias)
         # Marian starts from the padding row, its last, which CTranslate2 takes to be zero. So it is never scored.
-        rows = slice(-1 if self.codec.family == "marian" else None)
-        bias = model.final_logits_bias[0, rows] if hasattr(model, "final_logits_bias") else None
-        return torch.nn.functional.linear(states, model.lm_head.weight[rows], bias)
+        return logits[..., :-1] if self.codec.family == "marian" else logits
 
     def predictions(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
         """The logits [pieces, vocabulary] and the right ids [pieces]. No work goes to scoring padding."""
@@ -56,6 +56,8 @@ class Network:
 
 def load_network(folder: str | Path, codec: Codec) -> Network:
     model = load_model(transformers.AutoModelForSeq2SeqLM, folder)
+    # T5's configuration always claims a tied head, and peft warns where that is untrue.
+    model.config.tie_word_embeddings = model.lm_head.weight is model.get_input_embeddings().weight
     for module in model.modules():
         if isinstance(getattr(module, "act", None), transformers.activations.NewGELUActivation):
             module.act = torch.nn.GELU("tanh")  # the same function, in one operation instead of eight

@@ -27,15 +27,21 @@ class Size(NamedTuple):
 
 
 # The least words and core-minutes that each shape needs. A shallow decoder costs little quality and translates faster.
-_SHAPES = ((20_000_000, 20_000, (512, 6, 6)), (2_000_000, 4000, (512, 6, 3)), (300_000, 200, (256, 4, 3)))
+_SHAPES = (
+    (20_000_000, 20_000, (512, 6, 6)),
+    (2_000_000, 4000, (512, 6, 3)),
+    (300_000, 200, (256, 4, 3)),
+    (20_000, 10, (192, 3, 2)),
+    (0, 0, (128, 2, 1)),
+)
 
 
 def size_for(words: int, minutes: float) -> Size:
     effort = minutes * (CORES if best_device().type == "cpu" else _GPU_IN_CORES)
-    shape = next((shape for least, needed, shape in _SHAPES if words >= least and effort >= needed), (192, 3, 2))
+    shape = next(shape for least, needed, shape in _SHAPES if words >= least and effort >= needed)
     pieces = min(max(round(5 * math.sqrt(words)), 200), 32_000)
     # The more often the text will be seen, the more it must be blurred.
-    return Size(*shape, pieces, 0.3 if effort > words / 1000 else 0.1)
+    return Size(*shape, pieces, 0.3 if effort > words / 4000 else 0.2 if effort > words / 10_000 else 0.1)
 
 
 def new_pieces(counts: Counter[str], size: int, controls: Sequence[str]) -> Pieces:

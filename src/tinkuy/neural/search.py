@@ -23,10 +23,15 @@ class Hypothesis(NamedTuple):
 
 class Search(Protocol):
     def search(self, requests: Sequence[Request], beam: int) -> list[list[Hypothesis]]:
-        """Up to `beam` outputs for each source of each request."""
+        """The outputs for each source of each request."""
 
     def log_probability(self, sources: list[list[int]], targets: list[list[int]]) -> float:
         """The mean for a piece of the targets, which run from the decoder's start to the end mark."""
+
+
+def patience_of(beam: int) -> int:
+    """The outputs to wait for, for each place in the beam. With one, poor short outputs end the search too soon."""
+    return 2 if beam > 1 else 1
 
 
 class CompiledSearch:
@@ -60,12 +65,13 @@ class CompiledSearch:
         return sum(scores) / len(scores)
 
     def _start(self, request: Request, beam: int) -> list:
-        forced = request.opening[1:]
+        forced, patience = request.opening[1:], patience_of(beam)
         return self._translator.translate_batch(
             _tokens(request.sources),
             target_prefix=_tokens([forced] * len(request.sources)) if forced else None,
             beam_size=beam,
-            num_hypotheses=beam,
+            patience=patience,
+            num_hypotheses=beam * patience,
             max_input_length=0,
             max_decoding_length=len(forced) + request.limit,
             disable_unk=True,

@@ -1,6 +1,7 @@
 """Translation and denoising as tasks for the training loop."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -12,6 +13,8 @@ import torch
 from tinkuy.neural.batches import Batch, length_batches
 from tinkuy.neural.codec import Languages
 from tinkuy.neural.denoising import MASK, NOISES
+from tinkuy.neural.devices import best_device
+from tinkuy.neural.dropout import QuickDropout
 from tinkuy.neural.loop import Task
 from tinkuy.neural.network import Network
 from tinkuy.neural.pieces import END
@@ -34,7 +37,7 @@ class Lesson:
 class Variation(NamedTuple):
     """Ways to make a small corpus look larger."""
 
-    splitting: float = 0.0  # the chance that a piece is written as two: subword sampling (Provilkov et al. 2020)
+    subword_sampling: float = 0.0  # the chance that a piece is written as two (after Provilkov et al. 2020)
     joining: float = 0.0  # examples made of several pairs, for each plain one; short pairs alone teach short output
 
 
@@ -53,7 +56,9 @@ class Seq2Seq(Task):
         self, network: Network, lessons: Sequence[Lesson], dev: Lesson | None, variation: Variation, seed: int = 0
     ) -> None:
         super().__init__()
-        self.model, self._network, self._splitting = network.model, network, variation.splitting
+        self.model, self._network, self._splitting = network.model, network, variation.subword_sampling
+        if best_device().type == "cpu":  # The fused kernel's backward pass is several times slower on sentences.
+            self.model.set_attn_implementation("eager")
         self._halves, self._openings = cache(network.codec.pieces.halves), cache(network.codec.openings)
         self._examples: list[_Example] = []
         self._draws: list[tuple[range, int]] = []  # from these examples, an epoch takes this many
@@ -77,7 +82,8 @@ class Seq2Seq(Task):
         return self._batch([self._examples[index] for index in indices], random)
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        return torch.nn.functional.cross_entropy(*self._network.predictions(batch), label_smoothing=0.1)
+        with QuickDropout() if batch["source"].is_cpu else nullcontext():
+            return torch.nn.functional.cross_entropy(*self._network.predictions(batch), label_smoothing=0.1)
 
     def dev_score(self) -> float | None:
         """The percentage of next pieces guessed right. On small data the loss worsens while translations improve."""

@@ -61,13 +61,13 @@ class Syllabus:
 
     def lessons(self, stage: Stage) -> list[Lesson]:
         if stage.kind == "denoising":
-            return _tempered(self._denoising(stage.noise), stage.temperature)
+            return tempered(self._denoising(stage.noise), stage.temperature)
         if stage.kind == "multilingual":
             corpora = {self.languages: self.material} | self.others
             if stage.both_ways:
                 corpora |= {languages[::-1]: material.flipped() for languages, material in corpora.items()}
             lessons = [self.lesson(languages, self._parallel(each.rows)) for languages, each in corpora.items()]
-            return _tempered(lessons, stage.temperature)
+            return tempered(lessons, stage.temperature)
         if stage.kind == "fine-tuning":
             return self._real
         made = self.lesson(self.languages, self._machine_made(stage))
@@ -111,7 +111,7 @@ class Syllabus:
         return [Lesson((name, name), [((), words) for words in its], noise=noise) for name, its in texts.items()]
 
     def _machine_made(self, stage: Stage) -> Bitext:
-        """Back-translation makes sources, and distillation (Kim and Rush 2016) makes targets. One filter serves both."""
+        """Back-translation makes sources, and distillation (Kim and Rush 2016) targets. One filter serves both."""
         side = int(stage.kind == "back-translation")
         if not self._alone[side]:
             raise TinkuyError(
@@ -127,7 +127,7 @@ class Syllabus:
         return self._parallel((made if side else made.flipped()).rows)
 
 
-def _tempered(lessons: Sequence[Lesson], temperature: float) -> list[Lesson]:
+def tempered(lessons: Sequence[Lesson], temperature: float) -> list[Lesson]:
     """Each corpus is drawn in proportion to its size to the power 1/T (Arivazhagan et al. 2019)."""
     lessons = [lesson for lesson in lessons if lesson.pairs]
     sizes = np.array([len(lesson.pairs) for lesson in lessons])

@@ -1,0 +1,171 @@
+"""Each pretrained family, end to end, on a tiny model of its real architecture and tokenizer class."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import torch
+import transformers
+from tiny_translators import FAMILIES, tiny_translator
+from toy_language import write_tsv
+from toy_plans import from_base, share_right, stage
+
+import tinkuy
+from tinkuy.corpus.pairs import Pair
+from tinkuy.errors import TinkuyError
+from tinkuy.neural.beam import TorchSearch
+from tinkuy.neural.engine import NETWORKS
+from tinkuy.neural.extension import fit_vocabulary
+from tinkuy.neural.families import open_pretrained, with_codes
+from tinkuy.neural.network import load_networks
+from tinkuy.neural.pieces import END, UNKNOWN
+from tinkuy.neural.smoothing import smooth_t5
+from tinkuy.translate.fitting import tuning_text
+
+pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
+
+AWKWARD = ["kʷalu", "ka³ni²", "hag̃ua", "ọ̀rẹ́", "m+tsu", "mbo'ehára", "kaǂta"]
+FRESH_PROCESS = """
+import json, sys, tinkuy
+lines, *models = json.load(sys.stdin)
+json.dump([[tinkuy.load(model).translate(lines) for model in models], list(sys.modules)], sys.stdout)
+"""
+
+
+@pytest.fixture(scope="module")
+def bases(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bases")
+    return {family: tiny_translator(family, folder / family) for family in FAMILIES}
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory, toy_pairs):
+    return write_tsv(tmp_path_factory.mktemp("corpus") / "toy.tsv", toy_pairs[0])
+
+
+@pytest.fixture(scope="module")
+def trainings(bases, corpus):
+    plans = {family: from_base(base, stage(260), trim=True) for family, base in bases.items()}
+    return {
+        family: tinkuy.train(corpus, "es", "toy", corpus.parent / family, engine=plan, one_way=True)
+        for family, plan in plans.items()
+    }
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_new_language_is_learned_and_exported(trainings, toy_pairs, family):
+    (report,), unseen = trainings[family].neural, toy_pairs[1]
+    translator = tinkuy.load(trainings[family].model)
+    assert share_right(translator.translate([source for source, _ in unseen]), unseen) > 0.6
+    assert (report.family, report.export[-1]["runtime"], report.export[-1]["kept"]) == (family, "int8", True)
+    assert set("ʷ³ọ+") <= set(report.added_letters)
+    assert "toy" in translator.direction().engines[0].codec.codes["toy"]
+
+
+def test_a_fresh_process_gives_the_same_output_without_torch(trainings, toy_pairs):
+    lines, models = [source for source, _ in toy_pairs[1][:40]], [str(each.model) for each in trainings.values()]
+    done = subprocess.run(
+        [sys.executable, "-c", FRESH_PROCESS],
+        input=json.dumps([lines, *models]).encode(),
+        capture_output=True,
+        check=True,
+    )
+    outputs, modules = json.loads(done.stdout)
+    assert outputs == [tinkuy.load(model).translate(lines) for model in models]
+    assert all("kʷalu" in " ".join(output) for output in outputs)
+    assert not {"torch", "transformers"} & set(modules)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_saved_weights_translate_as_the_export_does(trainings, toy_pairs, family):
+    direction = tinkuy.load(trainings[family].model).direction()
+    compiled, (sentences, _) = direction.engines[0], tuning_text([Pair(*pair) for pair in toy_pairs[1][:40]], direction)
+    in_torch = replace(compiled, runtime=TorchSearch(load_networks(compiled.files / NETWORKS, compiled.codec)))
+    both = zip(compiled.translate(sentences), in_torch.translate(sentences), strict=True)
+    assert sum(first.texts == second.texts for first, second in both) >= 36
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("trim", [False, True])
+def test_extending_keeps_old_words_as_they_were_and_loses_no_letter(bases, family, trim):
+    network, known = open_pretrained(str(bases[family])), ["El", "perro", "mira"]
+    before = network.codec.pieces
+    table = transformers.AutoModelForSeq2SeqLM.from_pretrained(bases[family]).get_input_embeddings().weight
+    tokenizer = transformers.AutoTokenizer.from_pretrained(bases[family])
+    theirs = tokenizer(" ".join(known), add_special_tokens=False).input_ids
+    assert all(before.ids[UNKNOWN] in before.encode([word], "target") for word in AWKWARD)
+
+    network.codec, codes = with_codes(network.codec, [("es", "toy")], {})
+    fit_vocabulary(network, [(known, AWKWARD)], codes, trim)
+    after = network.codec.pieces
+    assert after.decode(after.encode(AWKWARD, "target")).split() == AWKWARD
+    rows = network.model.get_input_embeddings().weight[after.encode(known, "source")]
+    assert torch.equal(rows, table[theirs])
+    assert ("▁caballo" in after.ids) == ("▁caballo" in before.ids and not trim)
+    assert after.decode(after.encode(["parra"], "source")) == "parra"
+
+
+@pytest.mark.parametrize(
+    ("family", "source", "target"),
+    [("nllb", "spa_Latn", "eng_Latn"), ("mbart", "es_XX", "en_XX"), ("m2m100", "__es__", "__en__"),
+     ("t5", "Spanish", "English"), ("marian", None, "")],
+)  # fmt: skip
+def test_a_model_keeps_its_own_codes_and_its_own_loss(bases, family, source, target):
+    network = open_pretrained(str(bases[family]))
+    codec, new = with_codes(network.codec, [("es", "eng")], {})
+    assert (codec.codes.get("es"), codec.codes["eng"], new) == (source, target, [])
+
+    openings, ids = (
+        codec.openings(("es", "eng")),
+        [*codec.pieces.encode(["el", "gato"], "source"), codec.pieces.ids[END]],
+    )
+    batch = network.batch([openings.source + ids], [openings.target + ids])
+    theirs = network.model(input_ids=batch["source"], decoder_input_ids=batch["written"]).logits[0]
+    ours = network.predictions(batch)[0]
+    assert torch.allclose(ours, theirs[:, : ours.shape[1]], atol=1e-5)
+
+
+def test_a_language_with_two_codes_must_be_chosen(bases):
+    codec = open_pretrained(str(bases["nllb"])).codec
+    with pytest.raises(TinkuyError, match="zho_Hans and zho_Hant"):
+        with_codes(codec, [("es", "zh")], {})
+    assert with_codes(codec, [("es", "aym")], {"aym": "ayr_Latn"})[0].codes["aym"] == "ayr_Latn"
+    with pytest.raises(TinkuyError, match="no code 'ayr'"):
+        with_codes(codec, [("es", "aym")], {"aym": "ayr"})
+
+
+def test_smoothing_changes_the_weights_and_not_the_output(bases):
+    network = open_pretrained(str(bases["t5"]))
+    batch, head = network.batch([[5, 9, 20, 1]], [[0, 7, 30, 1]]), network.model.lm_head.weight.clone()
+    before = network.predictions(batch)[0]
+    smooth_t5(network, [batch])
+    assert not torch.allclose(head, network.model.lm_head.weight)
+    assert torch.allclose(before, network.predictions(batch)[0], atol=1e-4)
+
+
+@pytest.mark.parametrize("family", ["nllb", "t5"])
+def test_lora_trains_only_adapters_and_new_pieces(bases, corpus, tmp_path, family):
+    plan = from_base(bases[family], stage(40), lora=4)
+    training = tinkuy.train(corpus, "es", "toy", tmp_path / "model", engine=plan, one_way=True)
+    engine, old = tinkuy.load(training.model).direction().engines[0], open_pretrained(str(bases[family])).model
+    new, rows = load_networks(engine.files / NETWORKS, engine.codec)[0].model, len(old.lm_head.weight)
+    assert training.neural[0].stages[0]["best_step"] > 0
+    assert torch.equal(new.lm_head.weight[:rows], old.lm_head.weight)
+    changes = {
+        name: weight - old.get_parameter(name)
+        for name, weight in new.named_parameters()
+        if weight.shape == old.get_parameter(name).shape and not torch.equal(weight, old.get_parameter(name))
+    }
+    assert changes and all(torch.linalg.matrix_rank(change, atol=1e-4) <= 4 for change in changes.values())
+
+
+def test_no_minutes_uses_a_model_as_it_is(bases, toy_pairs, tmp_path):
+    corpus = write_tsv(tmp_path / "few.tsv", toy_pairs[0][:40], ("es", "en"))
+    options = {"engine": "pretrained", "base": bases["marian"], "minutes": 0, "one_way": True}
+    (report,) = tinkuy.train(corpus, "es", "en", tmp_path / "model", **options).neural
+    assert report.stages == report.added_letters == []
+    with pytest.raises(TinkuyError, match="no code such as >>es<<"):
+        tinkuy.train(corpus, "en", "es", tmp_path / "model", **options)
+    assert tinkuy.load(tmp_path / "model").languages == ("es", "en")

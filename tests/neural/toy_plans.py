@@ -1,0 +1,21 @@
+"""Plans small enough to learn the toy language in seconds."""
+
+from tinkuy.neural.plan import Plan, Shape, Stage
+
+SHAPE = Shape(width=64, encoder_layers=1, decoder_layers=1, dropout=0.0)
+
+
+def stage(steps, kind="fine-tuning", **settings):
+    return Stage(kind=kind, steps=steps, learning_rate=5e-3, batch_size=16, **settings)
+
+
+def from_scratch(*stages, **settings):
+    return Plan(shape=SHAPE, stage=list(stages), **{"joining": 0, "subword_sampling": 0} | settings)
+
+
+def from_base(base, *stages, **settings):
+    return Plan(engine="pretrained", base=str(base), stage=list(stages), **settings)
+
+
+def share_right(translations, pairs):
+    return sum(text == target for text, (_, target) in zip(translations, pairs, strict=True)) / len(pairs)
