@@ -80,7 +80,7 @@ def test_a_corpus_sentence_stays_but_is_flagged(toy_model, toy_pairs, glossary):
 
 def test_marks_may_be_left_off_but_not_changed():
     greeting = ("ẹ kú ojúmọ́", "good morning")
-    for typed in ("Ẹ KÚ OJÚMỌ́ o", "e ku ojumo", "Ẹ ku ojumọ", unicodedata.normalize("NFD", greeting[0])):
+    for typed in ("Ẹ KÚ OJÚMỌ́ o", "e ku ojumo", "Ẹ ku ojumo\u0329", unicodedata.normalize("NFD", greeting[0])):
         assert found(typed, greeting) == ["good morning"]
     assert found("ẹ kù ojúmọ́", greeting) == []
 

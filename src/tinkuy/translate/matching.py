@@ -138,10 +138,15 @@ def _spans(parts: Sequence[str], at: int, tokens: Sequence[Token], typed: list[s
         yield from ([(at, end), *rest] for rest in _spans(parts[1:], end, tokens, typed))
 
 
+def decomposed(text: str) -> str:
+    """With marks apart from their letters. Yorùbá's mark below is typed as a dot or as a stroke, to the same effect."""
+    return unicodedata.normalize("NFD", text).replace("\u0329", "\u0323")
+
+
 @lru_cache(1 << 14)
 def _fits(typed: str, word: str) -> bool:
     """Whether `typed` is the word with some or none of its marks left off. A different mark makes a different word."""
     if without_marks(typed) != without_marks(word):
         return False
-    ours, theirs = (_LETTER.findall(unicodedata.normalize("NFD", each)) for each in (typed, word))
+    ours, theirs = (_LETTER.findall(decomposed(each)) for each in (typed, word))
     return all(set(few) <= set(full) for (_, few), (_, full) in zip(ours, theirs, strict=False))

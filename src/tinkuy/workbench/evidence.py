@@ -13,6 +13,7 @@ from tinkuy.corpus.pairs import Pair
 from tinkuy.text.letter_model import LetterModel, letter_grams
 from tinkuy.text.letters import without_marks
 from tinkuy.text.tokens import Kind, tokenise, words_of
+from tinkuy.translate.matching import decomposed
 
 _SAMPLE, _MOST_LETTERS, _MOST_FORMS = 4000, 30, 12
 
@@ -78,9 +79,9 @@ def _grams(text: str) -> np.ndarray:
 def _special_letters(text: str) -> list[str]:
     """The commoner letters that a plain keyboard lacks, each with its marks."""
     counts = Counter(regex.findall(r"\P{M}\p{M}*", text))
-    special = (
-        letter
-        for letter, count in counts.most_common()
-        if not letter.isascii() and letter not in "´‘ºª" and count >= max(len(text) / 20_000, 2)
-    )
-    return sorted(islice(special, _MOST_LETTERS), key=lambda letter: (without_marks(letter), len(letter), letter))
+    special: dict[str, str] = {}  # Of two ways to type a letter, only the commoner gets a button.
+    for letter, count in counts.most_common():
+        if not letter.isascii() and letter not in "´‘ºª" and count >= max(len(text) / 20_000, 2):
+            special.setdefault(decomposed(letter), letter)
+    commonest = islice(special.values(), _MOST_LETTERS)
+    return sorted(commonest, key=lambda letter: (without_marks(letter), len(letter), letter))
