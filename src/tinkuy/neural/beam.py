@@ -82,7 +82,7 @@ class _Decoding:
     def keep(self, rows: torch.Tensor) -> None:
         for _, memory, cache in self._states:
             memory |= {name: value[rows] for name, value in memory.items()}
-            cache.reorder_cache(rows)
+            cache.batch_select_indices(rows)
 
 
 def _mean_probabilities(logits: Sequence[torch.Tensor]) -> torch.Tensor:

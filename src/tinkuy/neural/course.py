@@ -32,7 +32,7 @@ class Course:
         self, networks: Sequence[Network], new_rows: Sequence[int], minutes: float, seed: int
     ) -> list[tuple[str, Outcome]]:
         """In place, with a seed for each network. Time that a stage does not need goes to those after it."""
-        rank, outcomes = self.base.plan.lora, []
+        rank, outcomes = self.base.plan.lora, list[tuple[str, Outcome]]()
         shares = [stage.share for stage, _ in self.stages] * len(networks)
         for member, network in enumerate(networks):
             torch.manual_seed(seed + member)
@@ -70,7 +70,7 @@ class Course:
         # A network that has already learned this pair is moved more gently.
         has_translated = base.saved or any(earlier.kind != "denoising" for earlier, _ in self.stages[:number])
         examples, tokens = (96, 800) if scratch else (16, 640)
-        scale = 1 if best_device().type == "cpu" else 4
+        scale = 4 if best_device().type == "cuda" else 1
         return Schedule(
             learning_rate=stage.learning_rate or (rate / 3 if has_translated else rate),
             epochs=stage.epochs or (10 if base.plan.base else 200),

@@ -26,6 +26,11 @@ def best_device() -> torch.device:
     return _state().device
 
 
+def power_in_cores() -> int:
+    """A rough guess at this machine's speed, good only for choosing sizes."""
+    return 200 if best_device().type == "cuda" else torch.get_num_threads()
+
+
 def is_main_process() -> bool:
     """Under `accelerate launch` every process trains, and one writes the result."""
     return _state().is_main_process

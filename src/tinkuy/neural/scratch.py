@@ -8,14 +8,11 @@ from typing import NamedTuple
 import torch
 from transformers import M2M100Config, M2M100ForConditionalGeneration
 
-from tinkuy.kernels import CORES
 from tinkuy.neural.codec import Codec
-from tinkuy.neural.devices import best_device
+from tinkuy.neural.devices import power_in_cores
 from tinkuy.neural.network import Network
 from tinkuy.neural.pieces import END, PAD, SPACE, UNKNOWN, Pieces, Splitter
 from tinkuy.neural.wording import SLOTS
-
-_GPU_IN_CORES = 200  # a rough guess, which only picks among the sizes below
 
 
 class Size(NamedTuple):
@@ -37,7 +34,7 @@ _SHAPES = (
 
 
 def size_for(words: int, minutes: float) -> Size:
-    effort = minutes * (CORES if best_device().type == "cpu" else _GPU_IN_CORES)
+    effort = minutes * power_in_cores()
     shape = next(shape for least, needed, shape in _SHAPES if words >= least and effort >= needed)
     pieces = min(max(round(5 * math.sqrt(words)), 200), 32_000)
     # The more often the text will be seen, the more it must be blurred.
@@ -71,5 +68,5 @@ def new_network(codec: Codec, size: Size) -> Network:
     )
     model = M2M100ForConditionalGeneration(config)
     # Scaled by the square root of the width, an embedding is then as large as a position.
-    torch.nn.init.normal_(model.get_input_embeddings().weight, std=size.width**-0.5)
+    torch.nn.init.normal_(model.model.shared.weight, std=size.width**-0.5)
     return Network(model, codec)

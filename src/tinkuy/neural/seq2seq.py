@@ -126,7 +126,8 @@ class Seq2Seq(Task):
 
 
 def _merged(examples: Sequence[_Example]) -> _Example:
-    return _Example(examples[0].lesson, *([part for each in examples for part in each[side]] for side in (1, 2)))  # type: ignore[attr-defined]
+    sources = [part for example in examples for part in example.sources]
+    return _Example(examples[0].lesson, sources, [part for example in examples for part in example.targets])
 
 
 def _joined(singles: list[_Example], random: np.random.Generator) -> list[_Example]:

@@ -14,12 +14,11 @@ from tinkuy.corpus.pairs import Corpus, Pair
 from tinkuy.corpus.reader import read_corpus
 from tinkuy.corpus.splits import divide
 from tinkuy.curate.cleaning import repair, set_aside_overlap
-from tinkuy.kernels import CORES
 from tinkuy.neural.bases import Base
 from tinkuy.neural.checkpoint import discard_checkpoints
 from tinkuy.neural.codec import Languages
 from tinkuy.neural.course import Course
-from tinkuy.neural.devices import agreed, best_device, is_main_process
+from tinkuy.neural.devices import agreed, best_device, is_main_process, power_in_cores
 from tinkuy.neural.engine import NeuralEngine
 from tinkuy.neural.export import export
 from tinkuy.neural.plan import Plan
@@ -60,7 +59,7 @@ class NeuralFitter:
         self._statistical = Fitter(ENGINES["statistical"], seed, self.progress)
         self._continued = Continuation(plan.base, languages) if plan.base and is_model(plan.base) else None
         self._bases = {
-            pair: Base.checked(plan, self._continued and self._continued.engine_for(pair))
+            pair: Base.checked(plan, self._continued.engine_for(pair) if self._continued else None)
             for pair in [languages, languages[::-1]][:directions]
         }
         self._teachers = {stage.by: load(stage.by) for stage in plan.stages if stage.by}
@@ -81,6 +80,8 @@ class NeuralFitter:
             for line in corpus.summary():
                 self.progress(line)
             self._others.append(corpus)
+            intake.corpus.hashes |= corpus.hashes
+            intake.corpus.set_aside += corpus.set_aside
 
     @contextmanager
     def working(self) -> Iterator[Path]:
@@ -95,12 +96,7 @@ class NeuralFitter:
         """Write what a later continuation needs, and give the manifest's entries."""
         write_json(folder / HELD_OUT, [pair[:2] for pair in self._held_out])
         base = self._continued.inherited() if self._continued else self._plan.base and name_of(self._plan.base)
-        others = [
-            {"languages": corpus.languages, "file": Path(file).name, "sha256": digest}
-            for corpus in self._others
-            for file, digest in corpus.hashes.items()
-        ]
-        return {"base": base or [], "other_data": others, "neural": [asdict(report) for report in self.reports]}
+        return {"base": base or [], "neural": [asdict(report) for report in self.reports]}
 
     def direction(self, languages: Languages, material: Material, parts: Partition) -> tuple[Direction, Verdict]:
         scored = replace(parts, scoring=_sample(parts.scoring, _MOST_SCORED))
@@ -175,11 +171,10 @@ class NeuralFitter:
 
     def _training_minutes(self, weights: int, networks: int) -> float:
         """This direction's part of the time left, less a guess at what its export and scoring will take."""
-        share = 1 / (self._directions - len(self.reports))
-        left = (self._deadline - time.monotonic()) * share
-        cores = CORES if best_device().type == "cpu" else 32
-        afterwards = 10 + 2.5e-6 * weights / cores * (1 if networks == 1 else 3 * networks)
-        return agreed(max(left - afterwards, left / 2, 15 * self._plan.minutes * share)) / 60
+        allotted = 60 * self._plan.minutes / self._directions
+        left = min((self._deadline - time.monotonic()) / (self._directions - len(self.reports)), allotted)
+        afterwards = 6 + 2.5e-6 * weights / power_in_cores() * (1 if networks == 1 else 3 * networks)
+        return agreed(max(left - afterwards, left / 2, allotted / 4)) / 60
 
     def _other_material(self, languages: Languages, main: Material) -> dict[Languages, Material]:
         spellings = dict(zip(languages, main.spellings, strict=True))
