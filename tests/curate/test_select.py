@@ -13,7 +13,7 @@ def lines(path, texts):
 
 
 def test_the_pool_is_ranked_by_fit(command, tmp_path):
-    pool = lines(tmp_path / "pool.txt", [source for source, _ in sentence_pairs(200)] + LAW)
+    pool = lines(tmp_path / "pool.txt", [source for source, _ in sentence_pairs(200)] + LAW * 2)
     like = lines(tmp_path / "like.txt", ["La constitución reconoce derechos en este artículo."])
     status, out, _ = command("select", pool, "--like", like, "--top", "20")
     assert status == 0 and sorted(out.splitlines()) == sorted(LAW)

@@ -89,6 +89,11 @@ def test_explain_links_words_and_flags_unknown_ones(toy_model):
     assert [flag.text for flag in draft.flags if flag.kind == "unknown"] == ["camello"]
 
 
+def test_a_line_of_nothing_but_unknown_words_is_flagged_too(toy_model):
+    (draft,) = tinkuy.load(toy_model).explain(["Xyzzy ǂamkoe"])
+    assert (draft.text, draft.describe_flags()) == ("Xyzzy ǂamkoe", "unknown: Xyzzy, ǂamkoe")
+
+
 def test_one_string_is_not_taken_for_its_letters(translator):
     with pytest.raises(TypeError, match="list of lines"):
         translator.translate("El perro")

@@ -71,7 +71,9 @@ def select(
         ranked = most_instructive([row.source for row in rows], known, sample, top or _USUAL_TO_TEACH)
     else:
         scores = fit_to([row.source for row in rows], sample)
-        ranked = [(index, float(scores[index])) for index in np.argsort(-scores, kind="stable")[:top].tolist()]
+        first = {row.source: index for index, row in reversed(list(enumerate(rows)))}
+        is_repeat = [first[row.source] != index for index, row in enumerate(rows)]  # These go last.
+        ranked = [(index, float(scores[index])) for index in np.lexsort([-scores, is_repeat])[:top].tolist()]
     selected = [
         Selected(*rows[index][:2], round(score, 4), rows[index].file, rows[index].row) for index, score in ranked
     ]

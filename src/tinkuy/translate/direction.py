@@ -60,7 +60,7 @@ class Direction:
 
     def _draft_batch(self, lines: Sequence[str], fast: bool, explain: bool, others: int) -> list[Draft]:
         drafts = [Draft(normalise(line)) for line in lines]
-        plans = [list(self._plan(draft.source, fast)) for draft in drafts]
+        plans = [list(self._plan(draft, fast, explain)) for draft in drafts]
         sentences = [part.sentence for plan in plans for part in plan if isinstance(part, _Part)]
         choices = choose(self.engines[:1] if fast else self.engines, self.beta, sentences, others)
         for draft, plan in zip(drafts, plans, strict=True):
@@ -78,8 +78,9 @@ class Direction:
                 self._note_glossary(draft)
         return drafts
 
-    def _plan(self, line: str, fast: bool) -> Iterator[str | _Part]:
+    def _plan(self, draft: Draft, fast: bool, explain: bool) -> Iterator[str | _Part]:
         """The line's parts in order: finished text, or work for the engines."""
+        line = draft.source
         sentences = [line] if self.glossary.has_whole(line) else split_sentences(line)  # A proverb may be two.
         has_correction = len(sentences) > 1 and any(self.corrections.lookup(text.strip()) for text in sentences)
         known_whole = self.corrections.lookup(line) or (self._from_corpus(line) and not has_correction)
@@ -95,6 +96,7 @@ class Direction:
                     if part.terms or len(part.sentence.fixed) < len(part.frame.tokens):
                         yield part
                     else:  # There is nothing to translate.
+                        draft.flags += word_flags(part.sentence, [], self.vocabulary, []) if explain else []
                         yield text if tokens == whole else join(token.text for token in tokens)
 
     def _from_corpus(self, text: str) -> str | None:
