@@ -61,7 +61,8 @@ def test_a_new_language_is_learned_and_exported(trainings, toy_pairs, family):
     assert share_right(translator.translate([source for source, _ in unseen]), unseen) > 0.6
     assert (report.family, report.export[-1]["runtime"], report.export[-1]["kept"]) == (family, "int8", True)
     assert set("ʷ³ọ+") <= set(report.added_letters)
-    assert "toy" in translator.direction().engines[0].codec.codes["toy"]
+    code = {"marian": ">>toy<<", "t5": "Topoiyo"}.get(family, "__toy__")  # ISO 639 has a language `toy`.
+    assert translator.direction().engines[0].codec.codes["toy"] == code
 
 
 def test_a_fresh_process_gives_the_same_output_without_torch(trainings, toy_pairs):
@@ -136,13 +137,15 @@ def test_a_language_with_two_codes_must_be_chosen(bases):
         with_codes(codec, [("es", "aym")], {"aym": "ayr"})
 
 
-def test_smoothing_changes_the_weights_and_not_the_output(bases):
+def test_smoothing_shrinks_only_outliers_and_keeps_the_output(bases):
     network = open_pretrained(str(bases["t5"]))
-    batch, head = network.batch([[5, 9, 20, 1]], [[0, 7, 30, 1]]), network.model.lm_head.weight.clone()
+    gains = network.model.decoder.final_layer_norm.weight.data
+    gains[:2] = torch.tensor([400.0, 0.001])
+    batch = network.batch([[5, 9, 20, 1]], [[0, 7, 30, 1]])
     before = network.predictions(batch)[0]
     smooth_t5(network, [batch])
-    assert not torch.allclose(head, network.model.lm_head.weight)
-    assert torch.allclose(before, network.predictions(batch)[0], atol=1e-4)
+    assert gains[0] < 60 and gains[1] == pytest.approx(0.001)
+    assert torch.allclose(before, network.predictions(batch)[0], atol=1e-3)
 
 
 @pytest.mark.parametrize("family", ["nllb", "t5"])

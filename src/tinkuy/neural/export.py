@@ -56,10 +56,12 @@ def export(
     engine = NeuralEngine(codec, languages, TorchSearch(networks), folder, _stretch(codec, held_out))
     if len(networks) > 1:
         return engine, []
-    check = _Check(held_out[:: len(held_out) // _CHECKED_PAIRS + 1])
+    # The pairs that calibrate the export must not be those that check it.
+    step = len(held_out) // _CHECKED_PAIRS + 2
+    check, sample = _Check(held_out[::step]), _encoded(engine, held_out[1::step] or held_out)
     trials = [original := check.run("torch", engine)]
     for precision in ("int8", "float32"):
-        compile_network(networks[0], folder / COMPILED, precision, _encoded(engine, held_out[-_CHECKED_PAIRS:]))
+        compile_network(networks[0], folder / COMPILED, precision, sample)
         compiled = replace(engine, runtime=CompiledSearch(folder / COMPILED))
         trials.append(trial := check.run(precision, compiled, original))
         progress(f"  {precision} export {'kept' if trial.kept else 'dropped'}: {trial}; in torch {original}")

@@ -35,9 +35,9 @@ def smooth_t5(network: Network, sample: list[Batch]) -> None:
     for hook in hooks:
         hook.remove()
     for maker, readers in joints:
-        weights = torch.cat([reader.weight for reader in readers]).abs().amax(0)
-        scale = (peaks[readers[0]] / weights.clamp(1e-6)).sqrt()
-        scale = (scale / scale.median().clamp(1e-6)).clamp(0.25, 100)
+        # Only the outliers move. A channel that was quiet in the sample may be loud in other text.
+        peak = peaks[readers[0]]
+        scale = (peak / peak.quantile(0.9).clamp(1e-6)).clamp(1, 1000).sqrt()
         maker.weight /= scale if maker.weight.ndim == 1 else scale[:, None]
         for reader in readers:
             reader.weight *= scale
