@@ -151,4 +151,4 @@ def test_a_benchmark_sets_ours_beside_the_published(command, public_data):
     rows = [line.split() for line in out.splitlines()]
     (ours,) = [row for row in rows if row[:2] == ["es-cni", "dev"]]
     assert status == 0 and float(ours[4]) > float(ours[-1]) + 3
-    assert ["Helsinki", "2023", "(test)", "24.9", "24.9"] in rows
+    assert ["Helsinki", "2023", "(test)", "24.9"] in rows

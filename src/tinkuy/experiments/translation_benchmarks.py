@@ -83,7 +83,7 @@ class TranslationBenchmark:
         for system, scores in systems.items():
             whole = f"{mean(scores[name] for name in averaged):.1f}" if scores.keys() >= set(averaged) else ""
             rows.append([system, *(f"{scores[name]:.1f}" if name in scores else "" for name in directions), whole])
-        return rows
+        return rows if len(averaged) > 1 else [row[:-1] for row in rows]
 
 
 @dataclass(frozen=True)
