@@ -1,5 +1,6 @@
 """From corpora to a model folder and a verdict on it."""
 
+import os
 import time
 from collections.abc import Iterable
 from contextlib import nullcontext
@@ -161,11 +162,13 @@ def _plan_for(engine: "str | Plan", options: dict[str, Any]) -> "Plan | None":
         return None
     if engine not in NEURAL_ENGINES:
         raise TinkuyError(f"There is no engine {engine!r}. Choose from {', '.join([*ENGINES, *NEURAL_ENGINES])}.")
-    require_neural_extra()
+    before_importing_torch()
     from tinkuy.neural.plan import plan_from_options
 
     return plan_from_options(engine=engine, **given)
 
 
-def require_neural_extra() -> None:
+def before_importing_torch() -> None:
     require_extra("neural", "torch", "transformers", "accelerate", "peft", "ctranslate2", "pydantic", "psutil")
+    # By default its threads spin while they wait, and one other busy program then slows training several times over.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
