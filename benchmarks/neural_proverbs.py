@@ -45,7 +45,7 @@ def main(folder, minutes, base):
         "both": (proverbs + other, 1),
     }
     for name, (new, replay) in arms.items():
-        stages = [Stage(kind="fine-tuning", epochs=6)]
+        stages = [Stage(kind="fine-tuning", epochs=4)]
         plan = Plan(engine="pretrained", base=str(folder / "general"), replay=replay, stage=stages)
         models[name] = trained(folder, name, new, plan)
     print(*(f"{name}, {each.seconds:.0f} s: {each.neural[0]}" for name, each in models.items()), sep="\n")

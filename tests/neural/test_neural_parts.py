@@ -163,6 +163,16 @@ def test_an_ensemble_searches_the_mean_of_the_probabilities():
     assert [each.ids[0] for each in best] == first.topk(3).indices.tolist()
 
 
+def test_a_persistent_search_writes_no_pair_of_pieces_twice():
+    search, end = TorchSearch([tiny_network()]), CODEC.pieces.ids[END]
+
+    def repeats(persistent):
+        (found,) = search.search([Request([[4, 20, 21, end]], [end, 4], 12, persistent)], 2)
+        return any(max(Counter(itertools.pairwise(each.ids)).values(), default=0) > 1 for each in found)
+
+    assert repeats(False) and not repeats(True)
+
+
 def test_quick_dropout_drops_its_share_and_keeps_the_mean():
     ones = torch.ones(301, 333)
     with QuickDropout():

@@ -39,13 +39,16 @@ class TorchSearch:
         count, end, device = len(request.sources), self._ids[END], self._device
         decoding = _Decoding(self._networks, padded(request.sources, self._ids[PAD]).to(device))
         finished: list[list[Hypothesis]] = [[] for _ in range(count)]
-        wanted = beam * patience_of(beam)
+        wanted = beam * patience_of(request, beam)
         # Each open sentence has `width` rows in `written`, `scores` and the caches.
         open_, width = list(range(count)), 1
         written, scores = torch.tensor([request.opening] * count, device=device), torch.zeros(count, device=device)
         for length in range(1, request.limit + 1):
             totals = decoding.step(written if length == 1 else written[:, -1:]) + scores[:, None]
             totals[:, [self._ids[UNKNOWN], end] if length == 1 else self._ids[UNKNOWN]] = -math.inf
+            if request.persistent:
+                repeats, before = (written[:, :-1] == written[:, -1:]).nonzero(as_tuple=True)
+                totals[repeats, written[repeats, before + 1]] = -math.inf
             # Of twice the beam, at least half do not end here.
             best, places = totals.view(len(open_), -1).topk(2 * beam)
             rows = places // totals.shape[1] + width * torch.arange(len(open_), device=device)[:, None]

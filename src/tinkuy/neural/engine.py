@@ -25,6 +25,7 @@ CODEC, COMPILED, NETWORKS = "codec", "compiled", "networks"
 
 _MOST_PIECES_IN, _MOST_PIECES_OUT = 160, 480  # Marian has 512 positions.
 _BATCH_SENTENCES = 24
+_TOO_SHORT = 0.9  # of the references' length
 
 
 class _Output(NamedTuple):
@@ -43,23 +44,28 @@ class NeuralEngine:
     stretch: float = 3.0  # an output may have this many pieces for each of its source
     beam: int = 4
     length_exponent: float = 1.0  # candidates rank by log-probability over length to this power (Wu et al. 2016)
+    persistent: bool = False  # A weak network repeats itself and stops early, and needs another search.
     kind: ClassVar[str] = "neural"
 
     def translate(self, sentences: Sequence[Sentence], count: int = 1) -> list[Candidates]:
         return [self._ranked(outputs, count) for outputs in self._outputs(sentences)]
 
     def tuned(self, sentences: Sequence[Sentence], references: Sequence[str]) -> "NeuralEngine":
-        """With the length exponent that gives the best chrF++ without making the output too long."""
+        """With the search and length exponent that give the best chrF++ without making the output too long."""
         from sacrebleu.metrics import CHRF
 
-        outputs, metric = self._outputs(sentences), CHRF(word_order=2, references=[references])
-
-        def merit(engine: NeuralEngine) -> tuple[float, float]:
-            texts = [plain(engine._ranked(each, 1).texts[0]) for each in outputs]
-            excess = max(sum(map(len, texts)) / max(sum(map(len, references)), 1) - LONGEST_RATIO, 0)
-            return -excess, metric.corpus_score(texts, None).score
-
-        return max((replace(self, length_exponent=value) for value in (1.0, 0.5, 1.5, 2.0)), key=merit)
+        metric, length = CHRF(word_order=2, references=[references]), max(sum(map(len, references)), 1)
+        trials: list[tuple[float, float, NeuralEngine]] = []
+        for persistent in (False, True):
+            outputs = replace(self, persistent=persistent)._outputs(sentences)
+            for exponent in (1.0, 0.5, 1.5, 2.0):
+                engine = replace(self, persistent=persistent, length_exponent=exponent)
+                texts = [plain(engine._ranked(each, 1).texts[0]) for each in outputs]
+                trials.append((sum(map(len, texts)) / length, metric.corpus_score(texts, None).score, engine))
+            ratio, _, best = max(trials, key=lambda trial: (-max(trial[0] - LONGEST_RATIO, 0), trial[1]))
+            if ratio >= _TOO_SHORT:
+                break
+        return best
 
     def _outputs(self, sentences: Sequence[Sentence]) -> list[list[_Output]]:
         wording, pieces = self.codec.wording, self.codec.pieces
@@ -88,7 +94,10 @@ class NeuralEngine:
         batches = [order[start : start + _BATCH_SENTENCES] for start in range(0, len(order), _BATCH_SENTENCES)]
         requests = [
             Request(
-                [[*openings.source, *sources[at], end] for at in ats], openings.target, self._limit(sources[ats[0]])
+                [[*openings.source, *sources[at], end] for at in ats],
+                openings.target,
+                self._limit(sources[ats[0]]),
+                self.persistent,
             )
             for ats in batches
         ]
@@ -126,7 +135,9 @@ class NeuralEngine:
         if self.files is None:
             raise ValueError("Only an exported engine can be saved.")
         shutil.copytree(self.files, folder)
-        settings = {name: getattr(self, name) for name in ("languages", "stretch", "beam", "length_exponent")}
+        settings = {
+            name: getattr(self, name) for name in ("languages", "stretch", "beam", "length_exponent", "persistent")
+        }
         write_json(folder / "engine.json", settings, indent=1)
 
     @classmethod

@@ -14,6 +14,7 @@ class Request(NamedTuple):
     sources: list[list[int]]
     opening: list[int]  # of every output, from the decoder's start
     limit: int  # of the pieces after the opening
+    persistent: bool = False  # Search for longer, and write no two neighbouring pieces twice.
 
 
 class Hypothesis(NamedTuple):
@@ -29,9 +30,9 @@ class Search(Protocol):
         """The mean for a piece of the targets, which run from the decoder's start to the end mark."""
 
 
-def patience_of(beam: int) -> int:
+def patience_of(request: Request, beam: int) -> int:
     """The outputs to wait for, for each place in the beam. With one, poor short outputs end the search too soon."""
-    return 2 if beam > 1 else 1
+    return 1 if beam == 1 else 4 if request.persistent else 2
 
 
 class CompiledSearch:
@@ -65,7 +66,7 @@ class CompiledSearch:
         return sum(scores) / len(scores)
 
     def _start(self, request: Request, beam: int) -> list:
-        forced, patience = request.opening[1:], patience_of(beam)
+        forced, patience = request.opening[1:], patience_of(request, beam)
         return self._translator.translate_batch(
             _tokens(request.sources),
             target_prefix=_tokens([forced] * len(request.sources)) if forced else None,
@@ -74,6 +75,7 @@ class CompiledSearch:
             num_hypotheses=beam * patience,
             max_input_length=0,
             max_decoding_length=len(forced) + request.limit,
+            no_repeat_ngram_size=2 if request.persistent else 0,
             disable_unk=True,
             return_scores=True,
             return_end_token=True,
