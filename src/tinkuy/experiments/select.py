@@ -73,7 +73,7 @@ def select(
         scores = fit_to([row.source for row in rows], sample)
         first = {row.source: index for index, row in reversed(list(enumerate(rows)))}
         is_repeat = [first[row.source] != index for index, row in enumerate(rows)]  # These go last.
-        ranked = [(index, float(scores[index])) for index in np.lexsort([-scores, is_repeat])[:top].tolist()]
+        ranked = [(index, float(scores[index])) for index in np.lexsort((-scores, np.array(is_repeat)))[:top].tolist()]
     selected = [
         Selected(*rows[index][:2], round(score, 4), rows[index].file, rows[index].row) for index, score in ranked
     ]

@@ -3,6 +3,7 @@
 import json
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -138,8 +139,11 @@ def _swap(draft: Path, path: Path) -> None:
 
 def _finish_interrupted_swap(path: Path) -> None:
     """A folder cannot be renamed over another, so a kill between the two renames leaves only the old one aside."""
-    if not path.exists() and _previous(path).is_dir():
-        _previous(path).rename(path)
+    for attempt in range(10):  # A trainer that is still alive finishes the swap itself.
+        if path.exists() or not _previous(path).is_dir():
+            return
+        time.sleep(0.01 * attempt)
+    _previous(path).rename(path)
 
 
 def _keep_users_files(old: Path, new: Path) -> None:

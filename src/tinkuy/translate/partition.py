@@ -56,6 +56,6 @@ def _split_dev(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
     groups = related_groups(pairs)
     if len(groups) < _FEWEST_DEV_PAIRS:
         raise TinkuyError(
-            f"The dev set has only {len(groups)} different pairs. Give a few hundred, or leave out --dev."
+            f"The dev set has only {len(groups)} unrelated pairs or groups. Give a few hundred, or leave out --dev."
         )
     return divide(pairs, 0.75)
