@@ -18,6 +18,7 @@ from toy_plans import from_base, from_scratch, share_right, stage
 import tinkuy
 from tinkuy.errors import TinkuyError
 from tinkuy.neural import course, export
+from tinkuy.neural.search import CompiledSearch
 from tinkuy.neural.seq2seq import Seq2Seq
 from tinkuy.translate.recipe import located, read_recipe
 
@@ -76,6 +77,15 @@ def test_the_commands_read_a_neural_model(command, model, toy_pairs, tmp_path):
     suffixes = {path.suffix for path in model.rglob("*") if path.is_file()}
     assert suffixes <= {".json", ".csv", ".tsv", ".safetensors", ".splitter", ".bin"}
     assert [path.name for path in model.rglob("*.bin")] == ["model.bin"] * 2  # CTranslate2's format, not a pickle
+
+
+def test_loading_an_export_leaves_torch_its_threads(model):
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    CompiledSearch(model / "forward/1/compiled")
+    after = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    assert after == 2
 
 
 def test_a_changed_weight_file_is_reported(model, tmp_path):

@@ -1,6 +1,7 @@
 """What the engine asks of a runtime, and CTranslate2's answer, which needs no torch."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -45,7 +46,12 @@ class CompiledSearch:
         ctranslate2.set_log_level(40)  # It would warn whenever it picks the nearest type that the hardware has.
         device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
         workers = CORES if device == "cpu" else 1
-        self._translator = ctranslate2.Translator(str(folder), device, inter_threads=workers, intra_threads=1)
+        # Loading sets the calling thread's OpenMP limit, which would leave torch with one core from then on.
+        with ThreadPoolExecutor(1) as elsewhere:
+            loading = elsewhere.submit(
+                ctranslate2.Translator, str(folder), device, inter_threads=workers, intra_threads=1
+            )
+        self._translator = loading.result()
 
     def search(self, requests: Sequence[Request], beam: int) -> list[list[Hypothesis]]:
         running = [(len(request.opening) - 1, job) for request in requests for job in self._start(request, beam)]
