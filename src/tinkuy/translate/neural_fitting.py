@@ -173,7 +173,7 @@ class NeuralFitter:
         """This direction's part of the time left, less a guess at what its export and scoring will take."""
         allotted = 60 * self._plan.minutes / self._directions
         left = min((self._deadline - time.monotonic()) / (self._directions - len(self.reports)), allotted)
-        afterwards = 6 + 2.5e-6 * weights / power_in_cores() * (1 if networks == 1 else 3 * networks)
+        afterwards = 6 + 1.5e-6 * weights / power_in_cores() * (1 if networks == 1 else 3 * networks)
         return agreed(max(left - afterwards, left / 2, allotted / 4)) / 60
 
     def _other_material(self, languages: Languages, main: Material) -> dict[Languages, Material]:
