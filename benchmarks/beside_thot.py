@@ -1,10 +1,10 @@
 """Quality and speed beside SIL's Thot, one after the other on the same files.
 
-    python benchmarks/beside_thot.py "PEER_COMMAND" bzd tar
+    python benchmarks/beside_thot.py "PEER_COMMAND" bzd shp tar
 
 Thot pins old libraries, so it runs from its own environment. PEER_COMMAND is given TRAIN.es TRAIN.xx TEST.es OUTPUT
 --whitespace, trains Thot's HMM system, translates, and prints {"train_s": ..., "translate_s": ...} last.
-Neither system gets a dev set: each holds out its own pairs to tune on.
+Each system holds out its own pairs to tune on. Only the row `--dev` gets the dev set.
 """
 
 import json
@@ -21,33 +21,34 @@ from tinkuy.corpus.files import read_lines
 from tinkuy.experiments.americasnlp import task
 
 
+def trained(data, language, model, *options):
+    """The model, and the seconds that the command took."""
+    files, start = [data.train[0].path, data.train[0].target_path], time.perf_counter()
+    arguments = ["train", "--pair", *files, "--from", "es", "--to", language, "--one-way", "-o", model, *options]
+    subprocess.run([sys.executable, "-m", "tinkuy", *arguments], check=True, capture_output=True)
+    return tinkuy.load(model), time.perf_counter() - start
+
+
 def compare(peer, language, folder):
     data = task(language, more=False)
     files, test = [data.train[0].path, data.train[0].target_path], read_lines(data.test.path)
     printed = subprocess.check_output([*shlex.split(peer), *files, data.test.path, folder / "thot", "--whitespace"])
     thot = json.loads(printed.splitlines()[-1])
+    seconds = {"thot": (thot["train_s"], thot["translate_s"])}
 
-    start = time.perf_counter()
-    options = ["--from", "es", "--to", language, "--one-way", "-o", folder / "model"]
-    subprocess.run(
-        [sys.executable, "-m", "tinkuy", "train", "--pair", *files, *options], check=True, capture_output=True
-    )
-    train_s = time.perf_counter() - start
-
-    seconds = {"thot": thot["translate_s"]}
-    translator = tinkuy.load(folder / "model")
-    translator.translate(["Esto carga el modelo."])
-    for name in ("fast", "tinkuy"):
+    alone = trained(data, language, folder / "a")
+    with_dev = trained(data, language, folder / "b", "--dev-pair", data.dev.path, data.dev.target_path)
+    for name, (translator, train_s) in {"tinkuy": alone, "--fast": alone, "--dev": with_dev}.items():
+        translator.translate(["Esto carga el modelo."])
         start = time.perf_counter()
-        lines = translator.translate(test, fast=name == "fast")
-        seconds[name] = time.perf_counter() - start
+        lines = translator.translate(test, fast=name == "--fast")
+        seconds[name] = train_s, time.perf_counter() - start
         (folder / name).write_text("".join(f"{line}\n" for line in lines), "utf-8")
 
-    for name in ("thot", "tinkuy", "fast"):
+    for name, (train_s, translate_s) in seconds.items():
         scores = tinkuy.evaluate(folder / name, data.test, source="es", target=language).systems[0].scores
-        trained = thot["train_s"] if name == "thot" else train_s
-        training = f"{trained:.1f} ({thot['train_s'] / trained:.1f}x)"
-        translating = f"{len(test) / seconds[name]:,.0f} ({seconds['thot'] / seconds[name]:.1f}x)"
+        training = f"{train_s:.1f} ({thot['train_s'] / train_s:.1f}x)"
+        translating = f"{len(test) / translate_s:,.0f} ({thot['translate_s'] / translate_s:.1f}x)"
         yield [f"{language} {name}", str(scores["chrF++"]), training, translating]
 
 

@@ -9,6 +9,8 @@ from toy_language import NOUNS, VERBS, write_tsv
 
 import tinkuy
 from tinkuy.metrics.translation import Scorer
+from tinkuy.text.sentences import framed
+from tinkuy.text.tokens import tokenise
 
 
 @pytest.fixture(scope="module", params=["statistical", "word"])
@@ -87,6 +89,16 @@ def test_explain_links_words_and_flags_unknown_ones(toy_model):
     assert any("mira" in source and "qhawan" in target for source, target in draft.links)
     assert ("7", "7") in draft.links
     assert [flag.text for flag in draft.flags if flag.kind == "unknown"] == ["camello"]
+
+
+def test_unknown_words_are_kept_by_a_model_that_met_none_in_tuning(toy_model):
+    (text,) = tinkuy.load(toy_model).translate(["El camello grande mira al dromedario."])
+    assert {"camello", "dromedario"} <= set(text.lower().removesuffix(".").split())
+
+
+def test_no_comma_is_left_against_the_stop(toy_model):
+    frame = framed(tokenise("«Hola.»"))
+    assert tinkuy.load(toy_model).direction().conventions.frame(frame, [",", "a", ",", "b", ";"]) == list("«a,b.»")
 
 
 def test_a_line_of_nothing_but_unknown_words_is_flagged_too(toy_model):

@@ -20,7 +20,7 @@ from tinkuy.statistical.output import Output
 from tinkuy.statistical.phrase_table import PhraseTable
 from tinkuy.statistical.search import Limits
 from tinkuy.statistical.trie import index_children
-from tinkuy.statistical.tuning import Samples, tune
+from tinkuy.statistical.tuning import Samples, keeping_unknown_words, tune
 from tinkuy.storage.arrays import load_arrays, require, save_arrays
 from tinkuy.storage.folder import ModelFolder, write_json
 from tinkuy.text.subwords import Segmenter, Subwords, WholeWords, stems
@@ -39,7 +39,7 @@ class StatisticalEngine:
     target_segmenter: Segmenter
     table: PhraseTable
     ngrams: NGrams
-    bias_rate: float = 0.0  # for tuning
+    tuned_on_a_sample: bool = False  # of its own corpus, rather than on a dev set
     weights: np.ndarray = field(default_factory=default_weights)
     biases: np.ndarray = field(default_factory=lambda: np.zeros(SLOTS, np.float32))
     kind: ClassVar[str] = "statistical"
@@ -66,7 +66,13 @@ class StatisticalEngine:
             incurred = Ragged(output.biases[: output.bias_starts[found]], output.bias_starts[: found + 1])
             return Samples(texts, output.features[:found], incurred, output.scores[:found], output.first_candidate)
 
-        weights, biases = tune(sample, references, self.weights, self.biases, self.bias_rate, seed, again)
+        # Biases mostly learn how the tuning pairs differ from the corpus, so a sample of it has less to teach.
+        bias_rate = 0.7 if self.tuned_on_a_sample else 1.7
+        weights, biases = tune(sample, references, self.weights, self.biases, bias_rate, seed, again)
+        if self.tuned_on_a_sample and references:
+            weights = keeping_unknown_words(
+                lambda trial: decode(self._model_with(trial, biases), batch, _LIMITS, 1).texts(), references, weights
+            )
         return replace(self, weights=weights, biases=biases)
 
     def tuned_like(self, other: "StatisticalEngine") -> "StatisticalEngine":

@@ -49,7 +49,13 @@ def train_phrase_engine(text: TrainingText, seed: int, segmentation: Segmentatio
     alignment = align(source.take(kept), target.take(kept), seed, workers=1)
     table = build_table(alignment, text.pair_weights[kept])
     return StatisticalEngine(
-        text.vocabulary, segmentation.stem_letters, source_segmenter, target_segmenter, table, ngrams, _bias_rate(text)
+        text.vocabulary,
+        segmentation.stem_letters,
+        source_segmenter,
+        target_segmenter,
+        table,
+        ngrams,
+        text.tuned_on_a_sample,
     )
 
 
@@ -76,9 +82,4 @@ def train_word_engine(text: TrainingText, seed: int) -> StatisticalEngine:
     parent, piece = np.array([ABSENT] + [ROOT] * words, np.int32), np.arange(-1, words, dtype=np.int32)
     table = pack_table(parent, piece, sources + 1, Ragged(targets, np.arange(len(targets) + 1)), costs)
     ngrams = estimate(target.sentences, text.target_weights, len(target.vocabulary), order=3)
-    return StatisticalEngine(text.vocabulary, None, segmenters[0], segmenters[1], table, ngrams, _bias_rate(text))
-
-
-def _bias_rate(text: TrainingText) -> float:
-    """Biases mostly learn how the tuning pairs differ from the corpus, so a sample of the corpus has less to teach."""
-    return 0.7 if text.tuned_on_a_sample else 1.7
+    return StatisticalEngine(text.vocabulary, None, segmenters[0], segmenters[1], table, ngrams, text.tuned_on_a_sample)

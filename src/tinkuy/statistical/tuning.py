@@ -11,6 +11,7 @@ import numpy as np
 
 from tinkuy.metrics.matches import LETTER_ORDERS, LONGEST_RATIO, chrf, reference_matches
 from tinkuy.ragged import Ragged
+from tinkuy.statistical.features import DEFAULT_WEIGHTS
 
 # Each step's size, as a share of the weights' own. The last steps look at the whole tuning set and leave the biases
 # alone, so that the length settles.
@@ -19,6 +20,7 @@ _STRIDES_AGAIN = _STRIDES[-6:]
 _SETTLING = 2
 _PART = 250
 _BIAS_DAMPING = 2.5
+_COPYING_BONUSES, _AFFORDABLE = (12.0, 8.0, 5.0, 2.5), 0.01  # the second is one point of chrF++
 _PRIOR = 4.0  # the pull back to the starting weights, which a large tuning set outweighs
 
 
@@ -82,6 +84,24 @@ def tune(
             biases = biases + bias_rate * _bias_step(scored, len(biases))
     # Where the samples hardly differ, steps follow noise, and can end below where they began.
     return (weights, biases) if scored.score > untuned_score else start
+
+
+def keeping_unknown_words(
+    translate: Callable[[np.ndarray], list[str]], references: Sequence[str], weights: np.ndarray
+) -> np.ndarray:
+    """Favour copying an unknown word as much as the tuning pairs allow.
+
+    A sample of the corpus has few unknown words, and those are mostly new forms of known ones. Text on another topic
+    has many that are not, and with the tuned weight its drafts would come out with a third of their words missing.
+    """
+
+    def score(trial: np.ndarray) -> float:
+        matched, total, wanted = reference_matches(translate(trial), np.arange(len(references) + 1), references)
+        return chrf((matched.sum(axis=0) / wanted).mean(), (total.sum(axis=0) / wanted).mean())
+
+    least, feature = score(weights) - _AFFORDABLE, np.array(list(DEFAULT_WEIGHTS)) == "copied unknown"
+    trials = (weights + bonus * feature for bonus in _COPYING_BONUSES)
+    return next((trial for trial in trials if score(trial) >= least), weights)
 
 
 def _bias_step(scored: _Round, slots: int) -> np.ndarray:

@@ -75,6 +75,7 @@ class Conventions:
 
     def frame(self, source: Framed, words: list[str]) -> list[str]:
         """Put the source's outer punctuation around the words, in the target's manner."""
+        words = _without_edge_pauses(words)
         stop = stop_of(source)
         if stop not in self.stops:
             return [*source.opening, *words, *source.closing]
@@ -83,6 +84,12 @@ class Conventions:
         closing = [closer if mark == stop else mark for mark in source.closing]
         inner = [word for word in words if word not in OPENERS or opener]
         return [word for word in (*opening, "" if opener in inner else opener, *inner, *closing) if word]
+
+
+def _without_edge_pauses(words: list[str]) -> list[str]:
+    """Engines never see the marks around a sentence, and may leave a comma against them."""
+    kept = [place for place, word in enumerate(words) if len(word) > 1 or tokenise(word)[0].kind != Kind.PAUSE]
+    return words[kept[0] : kept[-1] + 1] if kept else words
 
 
 def _start_of(text: str) -> str:
