@@ -1,6 +1,6 @@
 """Scoring phrase pairs, and keeping the best translations of each source phrase."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -71,39 +71,38 @@ class _Phrases(NamedTuple):
 
 def build_table(alignment: Alignment, weights: np.ndarray) -> PhraseTable:
     """`weights` has one value for each sentence pair."""
-    found = extract(alignment, _LONGEST_SOURCE, LONGEST_TARGET)
-    source, target = (
-        _Phrases.of(alignment.source.values, _LONGEST_SOURCE),
-        _Phrases.of(alignment.target.values, LONGEST_TARGET),
-    )
-    source_of = source.node_at[found.source_length - 1, found.source_start]
-    target_of = target.node_at[found.target_length - 1, found.target_start]
     weight_at = np.repeat(weights.astype(np.float32), alignment.source.lengths())
+    source_costs, target_costs = _lexical_costs(alignment, weight_at)
+    found = extract(alignment, _LONGEST_SOURCE, LONGEST_TARGET)
+    target_of = _Phrases.of(alignment.target.values, LONGEST_TARGET).node_at[
+        found.target_length - 1, found.target_start
+    ]
+    parent, piece, node_at = _Phrases.of(alignment.source.values, _LONGEST_SOURCE)
+    source_of = node_at[found.source_length - 1, found.source_start]
+    del node_at  # These arrays are the peak of training's memory, so each goes as soon as it can.
     pair_of, first = number_pairs(source_of, target_of)
-    counts = discounted_counts(pair_of, weight_at[found.source_start], len(first))
+    expected, discounted = discounted_counts(pair_of, weight_at[found.source_start], len(first))[:2]
     source_of, target_of = source_of[first], target_of[first]
     source_start, source_length, target_start, target_length = (array[first] for array in found)
-
-    source_totals = np.bincount(source_of, counts.expected)[source_of]
-    target_totals = np.bincount(target_of, counts.expected)[target_of]
-    source_costs, target_costs = _lexical_costs(alignment, weight_at)
-    costs = np.column_stack(
-        [
-            np.log(source_totals / counts.discounted.clip(1e-9)),
-            np.log(target_totals / counts.discounted.clip(1e-9)),
-            target_costs[target_start + target_length] - target_costs[target_start],
-            source_costs[source_start + source_length] - source_costs[source_start],
-            4 / (1 + counts.expected),
-            np.log1p(source_totals),
-        ]
-    )
     rows = np.flatnonzero((np.bincount(pair_of)[: len(first)] > 1) | (source_length <= _LONGEST_SINGLETON))
-    rows = best_rows(rows, source_of[rows], costs[rows, :4] @ np.array([1, 0.5, 0.2, 0.2]))
+    del found, pair_of, first
+    source_totals, target_totals = np.bincount(source_of, expected), np.bincount(target_of, expected)
+
+    def costs_of(rows: np.ndarray) -> Iterator[np.ndarray]:
+        yield np.log(source_totals[source_of[rows]] / discounted[rows].clip(1e-9))
+        yield np.log(target_totals[target_of[rows]] / discounted[rows].clip(1e-9))
+        yield target_costs[target_start[rows] + target_length[rows]] - target_costs[target_start[rows]]
+        yield source_costs[source_start[rows] + source_length[rows]] - source_costs[source_start[rows]]
+        yield 4 / (1 + expected[rows])
+        yield np.log1p(source_totals[source_of[rows]])
+
+    ranking = sum(weight * cost for weight, cost in zip((1, 0.5, 0.2, 0.2), costs_of(rows), strict=False))
+    rows = best_rows(rows, source_of[rows], np.asarray(ranking))
     lengths = target_length[rows].astype(np.int64)
     starts = starts_of(lengths)
     places = np.repeat(target_start[rows] - starts[:-1], lengths) + np.arange(starts[-1])
     targets = Ragged(alignment.target.values[places], starts)
-    return pack_table(source.parent, source.piece, source_of[rows], targets, costs[rows])
+    return pack_table(parent, piece, source_of[rows], targets, costs_of(rows))
 
 
 def best_rows(rows: np.ndarray, nodes: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -115,9 +114,9 @@ def best_rows(rows: np.ndarray, nodes: np.ndarray, costs: np.ndarray) -> np.ndar
 
 
 def pack_table(
-    parent: np.ndarray, piece: np.ndarray, nodes: np.ndarray, targets: Ragged, costs: np.ndarray
+    parent: np.ndarray, piece: np.ndarray, nodes: np.ndarray, targets: Ragged, costs: Iterable[np.ndarray]
 ) -> PhraseTable:
-    """Drop the trie's nodes that lead to no row. Rows must be sorted by node."""
+    """Drop the trie's nodes that lead to no row. Rows must be sorted by node. `costs` comes column by column."""
     needed = np.zeros(len(parent), np.bool_)
     needed[ROOT], ancestors = True, nodes
     while len(ancestors := ancestors[~needed[ancestors]]):
@@ -126,7 +125,7 @@ def pack_table(
     renumbered = np.cumsum(needed, dtype=np.int32) - 1
     first_row = starts_of(np.bincount(nodes, minlength=len(parent))[needed]).astype(np.int32)
     parent = np.where(parent[needed] == ABSENT, ABSENT, renumbered[parent[needed]]).astype(np.int32)
-    quantised = np.rint(costs / COST_STEP).clip(0, 255).astype(np.uint8)
+    quantised = np.column_stack([np.rint(column / COST_STEP).clip(0, 255).astype(np.uint8) for column in costs])
     return PhraseTable(parent, piece[needed], first_row, targets.values, targets.starts, quantised)
 
 

@@ -80,6 +80,6 @@ def train_word_engine(text: TrainingText, seed: int) -> StatisticalEngine:
     costs[:, 0], costs[:, 1] = -np.log(forth_model.translation[slots]), -np.log(back_model.translation[back_slots])
 
     parent, piece = np.array([ABSENT] + [ROOT] * words, np.int32), np.arange(-1, words, dtype=np.int32)
-    table = pack_table(parent, piece, sources + 1, Ragged(targets, np.arange(len(targets) + 1)), costs)
+    table = pack_table(parent, piece, sources + 1, Ragged(targets, np.arange(len(targets) + 1)), costs.T)
     ngrams = estimate(target.sentences, text.target_weights, len(target.vocabulary), order=3)
     return StatisticalEngine(text.vocabulary, None, segmenters[0], segmenters[1], table, ngrams, text.tuned_on_a_sample)
