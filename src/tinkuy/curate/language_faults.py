@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 _SAMPLE_ROWS = 3000
 _SURE = 12.0  # nats in favour of the other language, on each side of a row
-_FOREIGN = 0.75  # nats a letter; another topic costs up to about 0.5
+_FOREIGN = 0.6  # nats a letter; another topic costs up to about 0.5
 
 
 def unswap(pairs: Sequence[Pair], languages: tuple[str, str]) -> tuple[list[Pair], list[Finding]]:
