@@ -2,7 +2,6 @@
 
 import itertools
 import random
-from pathlib import Path
 
 import pytest
 
@@ -76,11 +75,3 @@ def files(tmp_path_factory):
     for name, part in parts.items():
         write_table(folder / f"{name}.tsv", [("premise", "hypothesis", "label"), *part])
     return {name: folder / f"{name}.tsv" for name in parts}
-
-
-@pytest.fixture
-def public_data(monkeypatch):
-    folder = Path(__file__).parents[3] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the public data is not here")
-    monkeypatch.setenv("TINKUY_DATA", str(folder))
