@@ -1,7 +1,7 @@
 """Test scores of the neural engines.
 
 python benchmarks/neural_quality.py bribri FOLDER [--minutes 15]
-python benchmarks/neural_quality.py combination FOLDER [--minutes 15]
+python benchmarks/neural_quality.py combination FOLDER [--minutes 20] [--every 3]
 python benchmarks/neural_quality.py menyo FOLDER [--minutes 30] [--base google/flan-t5-small] [--every 10]
 python benchmarks/neural_quality.py stages FOLDER [--steps 1200]
 """
@@ -17,6 +17,8 @@ from tinkuy.cli.common import say
 from tinkuy.corpus.catalogue import fetch
 from tinkuy.corpus.reader import read_corpus
 from tinkuy.experiments.americasnlp import task
+from tinkuy.experiments.tasks import Workspace, mafand_task
+from tinkuy.files.writer import write_table
 from tinkuy.metrics.translation import METRICS, Scorer
 from tinkuy.neural.runtime.vocabulary import UNKNOWN
 from tinkuy.training import system_combination
@@ -41,8 +43,8 @@ class Table:
     def add(self, name, outputs):
         scores, self.first = self.scorer.score(name, outputs), self.first or name
         figures = "  ".join(f"{metric} {scores[metric]}" for metric in METRICS)
-        p_value = self.scorer.p_value(name, self.first)
-        print(f"{name:<22} {figures}  length {scores.length_ratio:.2f}  p {p_value:.3f}", flush=True)
+        p_values = ", ".join(f"{self.scorer.p_value(name, self.first, metric):.3f}" for metric in METRICS)
+        print(f"{name:<22} {figures}  length {scores.length_ratio:.2f}  p {p_values}", flush=True)
 
     def add_trained(self, name, training):
         drafts = tinkuy.load(training.model).explain(self.sources)
@@ -61,22 +63,27 @@ def bribri(arguments):
 
 
 def combination(arguments):
-    """The three systems that `--combine` chooses from, as they are when it chooses, and the model that it saves."""
+    """The three systems that `--combine` chooses from, from Nigerian Pidgin into English."""
 
     def remembered(*parts, make=system_combination.systems):
         systems.update(make(*parts))
         return systems
 
-    files, systems = task("bzd", more=False), {}
-    options = {"dev": files.dev, "tune_only": True, "minutes": arguments.minutes or 15, "one_way": True}
-    options |= {"engine": "transformer", "combine": True, "progress": say}
+    files, systems = mafand_task("pcm", Workspace(arguments.folder)).flipped(), {}
+    options = {"dev": files.dev, "tune_only": True, "minutes": arguments.minutes or 20, "one_way": True}
+    options |= {"engine": "pretrained", "base": arguments.base, "lora": 16, "combine": True, "progress": say}
     with mock.patch.object(system_combination, "systems", remembered):
-        training = tinkuy.train(files.train, "es", "bzd", arguments.folder / "combination", **options)
-    table = Table(read_corpus(files.test, "es", "bzd").pairs)
-    for name, direction in systems.items():
-        table.add(name, [draft.text for draft in direction.drafts(table.sources)])
-    table.add_trained("saved", training)
+        training = tinkuy.train(files.train, "pcm", "en", arguments.folder / "combination", **options)
+    print(f"{training.seconds:.0f} s in all; {training.neural[0]}")
+    print(f"Votes: {systems['combined'].reranker.votes}")
+    pairs = read_corpus(files.test, "pcm", "en").pairs[:: arguments.every]
+    table = Table(pairs)
+    drafts = {name: [draft.text for draft in systems[name].drafts(table.sources)] for name in reversed(systems)}
+    for name, texts in drafts.items():
+        table.add(name, texts)
     table.add("copying the source", table.sources)
+    rows = zip(table.sources, [pair.target for pair in pairs], *drafts.values(), strict=True)
+    write_table(arguments.folder / "combination.tsv", [("source", "reference", *drafts), *rows])
 
 
 def menyo(arguments):

@@ -1,45 +1,45 @@
-"""The starts of a new vocabulary, compared on held-out masked-language-model loss at equal steps.
+"""The starts of a new vocabulary, compared on held-out masked-language-model loss, each at its best learning rate.
 
-Usage: python benchmarks/new_script.py {amharic,bribri} WORK_FOLDER [--starts S...] [--steps N] [--download]
+Usage: python benchmarks/new_script.py {amharic,bribri} WORK_FOLDER [--starts S...] [--rates R...] [--download]
 
-Choose settings with --dev-only. Runs whose losses are already in WORK_FOLDER are not repeated.
+Runs whose losses are already in WORK_FOLDER are not repeated.
 """
 
 import argparse
-import time
 from collections import Counter
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
 import torch
 from transformers import AutoModelForMaskedLM
 
-import tinkuy
 from tinkuy.cli.common import print_table, say
 from tinkuy.corpus.catalogue import fetch
 from tinkuy.corpus.pairs import Source
 from tinkuy.corpus.splits import hold_out
-from tinkuy.files.writer import write_table
 from tinkuy.metrics.bootstrap import interval, resampled_scores
 from tinkuy.neural.cpu import reusing_memory
-from tinkuy.neural.devices import new_accelerator
+from tinkuy.neural.devices import best_device
 from tinkuy.neural.encoders.adapt import STARTS
 from tinkuy.neural.encoders.adapt_texts import encode, read_text, vocabulary_fit
 from tinkuy.neural.encoders.mlm import IGNORED, MaskedLanguageModelling
+from tinkuy.neural.encoders.new_embeddings import only_new_embeddings
+from tinkuy.neural.encoders.tokeniser_extension import EncoderVocabulary
 from tinkuy.neural.hub import load_model, load_tokenizer
+from tinkuy.neural.loop import Schedule, fit
 
-HELD_OUT, MASKINGS = 150, 2  # sentences in each of dev and test, and the times that each is masked
+HELD_OUT = 150  # sentences in each of dev and test
+TEST_MASKINGS = 2
+UNFROZEN = "copy-and-train"  # as in the paper, where each language has an embedding matrix of its own
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("language", choices=("amharic", "bribri"))
 parser.add_argument("folder", type=Path)
-parser.add_argument("--base", default="google-bert/bert-base-multilingual-cased")
-parser.add_argument(
-    "--starts", nargs="+", choices=STARTS, help="the first is the one that the others are compared with"
-)
-parser.add_argument("--steps", type=int, default=500)
-parser.add_argument("--learning-rate", type=float)
-parser.add_argument("--dev-only", action="store_true")
+parser.add_argument("--base", default="distilbert/distilbert-base-multilingual-cased")
+parser.add_argument("--starts", nargs="+", choices=(*STARTS, UNFROZEN), help="the others are compared with the first")
+parser.add_argument("--rates", nargs="+", type=float, default=[1e-3, 3e-3, 1e-2])
+parser.add_argument("--steps", type=int, default=90)
 parser.add_argument("--download", action="store_true")
 options = parser.parse_args()
 options.folder.mkdir(parents=True, exist_ok=True)
@@ -48,50 +48,58 @@ if options.language == "amharic":  # Only 28 of its sentences are translated, an
     languages, starts = None, ("random", "copy", "factorised", "clustered")
     source = Source(fetch("UniversalDependencies/UD_Amharic-ATT/am_att-ud-test.conllu", options.download))
 else:
-    languages, starts = ("es", "bzd"), STARTS
+    languages, starts = ("es", "bzd"), ("random", "copy", UNFROZEN, "spelling", "aligned")
     prefix = "AmericasNLP/americasnlp2025/ST1_MachineTranslation/data/bribri-spanish/train"
     source = Source(*(fetch(f"{prefix}.{language}", options.download) for language in languages))
 train, (dev, test) = hold_out(read_text(source, languages).pairs, [HELD_OUT, HELD_OUT], seed=0)
-parts = {"dev": dev} if options.dev_only else {"dev": dev, "test": test}
-if languages:
-    write_table(text := options.folder / "train.jsonl", [languages, *(pair.texts for pair in train)])
-else:
-    (text := options.folder / "train.txt").write_text("\n".join(pair.target for pair in train), "utf-8")
+tokenizer, base = load_tokenizer(options.base), load_model(AutoModelForMaskedLM, options.base)
+held_out = [pair.target for pair in (*dev, *test)]
+say(f"Dev and test in the old vocabulary: {vocabulary_fit(tokenizer, held_out)}")
+vocabulary = EncoderVocabulary(tokenizer)
+vocabulary.learn([pair.target for pair in train])
+say(f"With {len(vocabulary.added):,} tokens from {len(train):,} sentences: {vocabulary_fit(tokenizer, held_out)}")
+train_ids, dev_ids, test_ids = (encode(pairs, "mlm", tokenizer, 256).sequences for pairs in (train, dev, test))
+
+
+class Watched(MaskedLanguageModelling):
+    """Keeps each dev loss."""
+
+    curve: tuple[float, ...] = ()
+
+    def dev_score(self) -> float:
+        self.curve += (self.held_out_loss(),)
+        return -self.curve[-1]
 
 
 @torch.no_grad()
-def losses(task: MaskedLanguageModelling, sequences: list[list[int]]) -> np.ndarray:
+def test_losses(task: MaskedLanguageModelling) -> np.ndarray:
     """For each sentence: the model's summed loss, that of token frequencies alone, and the hidden tokens."""
-    seen = Counter(token for ids in task.sequences for token in ids[1:-1])
-    total, sums = seen.total() + len(task.tokens), np.zeros((len(sequences), 3))
-    for indices, batch in task.fixed_batches(sequences * MASKINGS):
+    seen = Counter(token for ids in train_ids for token in ids[1:-1])
+    total, sums = seen.total() + len(task.tokens), np.zeros((len(test_ids), 3))
+    for indices, batch in task.fixed_batches(test_ids * TEST_MASKINGS):
         logits, labels = task.masked_logits(batch)
         model = torch.nn.functional.cross_entropy(logits, labels, reduction="none").cpu()
         frequencies = [-np.log((seen[token] + 1) / total) for token in labels.tolist()]
-        sentences = np.array(indices)[(batch["labels"] != IGNORED).nonzero()[:, 0]] % len(sequences)
+        sentences = np.array(indices)[(batch["labels"] != IGNORED).nonzero()[:, 0]] % len(test_ids)
         np.add.at(sums, sentences, np.column_stack([model, frequencies, np.ones(len(labels))]))
     return sums
 
 
+def trained(start: str, rate: float) -> Watched:
+    torch.manual_seed(0)
+    task = Watched(deepcopy(base), tokenizer, train_ids, dev_ids).to(best_device())
+    with only_new_embeddings(task, vocabulary, "copy" if start == UNFROZEN else start, train), reusing_memory():
+        task.model.new_embeddings.kept.requires_grad_(start == UNFROZEN)
+        fit(task, Schedule(rate, epochs=1000, batch_size=16, steps=options.steps, check_every=options.steps // 2))
+    say(f"{start} at {rate:g}: dev loss {np.round(task.curve, 2)}")
+    return task
+
+
 def measured(start: str) -> dict[str, np.ndarray]:
-    name = f"{options.language}-{start}-{options.steps}-{options.learning_rate or 'default'}-{'-'.join(parts)}"
-    if not (saved := options.folder / f"{name}.npz").exists():
-        began, output = time.process_time(), options.folder / options.language
-        settings = {"steps": options.steps, "batch_size": 16, "learning_rate": options.learning_rate}
-        result = tinkuy.adapt(options.base, text, output, languages=languages, objective="mlm", start=start, **settings)
-        say(f"{start}: {time.process_time() - began:.0f} CPU seconds\n{result}")
-        tokenizer, model = load_tokenizer(output), load_model(AutoModelForMaskedLM, output)
-        sequences = {part: encode(pairs, "mlm", tokenizer, 256).sequences for part, pairs in parts.items()}
-        seen, held = (
-            encode(train, "mlm", tokenizer, 256).sequences,
-            [ids for each in sequences.values() for ids in each],
-        )
-        accelerator = new_accelerator(model)
-        task = MaskedLanguageModelling(model, tokenizer, seen, held).to(accelerator.device).eval()
-        with accelerator.autocast(), reusing_memory():
-            sums = {part: losses(task, each) for part, each in sequences.items()}
-        fit = vocabulary_fit(tokenizer, [pair.target for pair in (*dev, *test)])
-        np.savez(saved, **sums, fit=fit, steps=result.training["steps"])
+    """The run that ends best on dev."""
+    if not (saved := options.folder / f"{options.language}-{start}-{options.steps}.npz").exists():
+        rate, task = min(((rate, trained(start, rate)) for rate in options.rates), key=lambda run: min(run[1].curve))
+        np.savez(saved, rate=rate, curve=task.curve, test=test_losses(task))
     return dict(np.load(saved))
 
 
@@ -99,21 +107,17 @@ def mean_loss(sums: np.ndarray) -> float:
     return sums[0] / sums[2]
 
 
-def cells(sums: np.ndarray, baseline: np.ndarray) -> list[str]:
+def on_test(sums: np.ndarray, baseline: np.ndarray) -> list[str]:
     low, high = interval(resampled_scores(sums, mean_loss) - resampled_scores(baseline, mean_loss))
     loss = mean_loss(sums.sum(0))
     return [f"{loss:.2f}", f"{loss - mean_loss(baseline.sum(0)):+.2f} [{low:+.2f}, {high:+.2f}]"]
 
 
 results = {start: measured(start) for start in options.starts or starts}
-first = next(iter(results.values()))
-results["token frequencies"] = {"steps": 0} | {part: first[part][:, [1, 0, 2]] for part in parts}
-print(f"{len(train):,} sentences to adapt on, {len(dev)} dev and {len(test)} test.")
-old_fit = vocabulary_fit(load_tokenizer(options.base), [pair.target for pair in (*dev, *test)])
-for vocabulary, (unknown, per_word) in (("base", old_fit), ("new", first["fit"])):
-    print(f"Dev and test in the {vocabulary} vocabulary: {unknown:.2%} unknown tokens, {per_word:.2f} pieces per word.")
+first = next(iter(results.values()))["test"]
 rows = [
-    [start, str(result["steps"]), *(cell for part in parts for cell in cells(result[part], first[part]))]
-    for start, result in results.items()
+    [start, f"{run['rate']:g}", ", ".join(f"{loss:.2f}" for loss in run["curve"]), *on_test(run["test"], first)]
+    for start, run in results.items()
 ]
-print_table([["Start", "Steps", *(title for part in parts for title in (f"Loss on {part}", "Difference"))], *rows])
+rows.append(["token frequencies", "", "", *on_test(first[:, [1, 0, 2]], first)])
+print_table([["Start", "Rate", "Dev: at first, halfway, at the end", "Test", "Difference"], *rows])

@@ -25,6 +25,7 @@ from tinkuy.neural.nmt import stages as stage_runner
 from tinkuy.neural.nmt.task import Seq2SeqTask
 from tinkuy.neural.runtime.ct2 import CTranslate2Backend
 from tinkuy.training.recipe import read_recipe, resolve_paths
+from tinkuy.training.system_combination import systems
 
 RECIPES = sorted((Path(__file__).parents[2] / "recipes").glob("*.toml"))
 HEAD = 'from = "es"\nto = "toy"\ncorpus = ["toy.tsv"]\none_way = true\n'
@@ -224,12 +225,14 @@ def test_a_combination_is_kept_only_if_it_helps(small, tmp_path):
 
 def test_a_combination_that_helps_is_saved_with_both_kinds(model, small, toy_pairs, tmp_path, monkeypatch):
     def combined(statistical, neural, pairs):
-        return replace(statistical, engines=[*statistical.engines, neural]), {"combined": 1.0}
+        return systems(statistical, neural, pairs)["combined"], {"combined": 1.0}
 
     monkeypatch.setattr("tinkuy.training.neural.choose_system", combined)
     config = from_scratch(stage(100), combine=True)
     translator = tinkuy.load(tinkuy.train(small, "es", "toy", tmp_path / "model", engine=config, one_way=True).model)
     assert {engine.kind for engine in translator.direction().engines} == {"statistical", "neural"}
+    *statistical_votes, network_vote = translator.direction().reranker.votes
+    assert statistical_votes == [1] * 4 and network_vote <= 4
     assert share_right(translator.translate([source for source, _ in toy_pairs[1]]), toy_pairs[1]) > 0.5
 
 

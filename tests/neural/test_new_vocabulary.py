@@ -63,9 +63,12 @@ def test_an_unseen_script_gets_a_vocabulary_and_nothing_else_changes(folder, tmp
     assert not any(report.values())
     after = model.state_dict()
     for name, weight in AutoModelForMaskedLM.from_pretrained(base).state_dict().items():
-        assert torch.equal(after[name][: len(weight)], weight), name
+        moved = (after[name][: len(weight)] != weight).nonzero()[:, 0].tolist()
+        is_prior = weight.shape == (len(old),)  # The output bias of a shared token becomes its frequency in the text.
+        assert set(old.convert_ids_to_tokens(moved)) <= ({".", "▁"} if is_prior else set()), name
     batch = new(f"ሀለ ተነ {new.mask_token} ሱቁ", return_tensors="pt")
-    assert model(**batch).logits[batch.input_ids == new.mask_token_id].argmax() >= len(old)
+    likeliest = model(**batch).logits[batch.input_ids == new.mask_token_id][0].topk(3).indices
+    assert all(token >= len(old) or new.decode(token).strip() in ("", ".") for token in likeliest.tolist())
 
 
 @pytest.mark.parametrize("start", STARTS)
@@ -101,6 +104,16 @@ def test_a_word_with_marks_starts_at_its_plain_spelling(folder, tmp_path):
     marked, plain = AutoTokenizer.from_pretrained(tmp_path / "out").convert_tokens_to_ids(["gàtọ", "gato"])
     table = table_of(tmp_path / "out")
     assert torch.allclose(table[marked], table[plain], atol=1e-6)
+
+
+def test_a_shared_token_is_at_once_as_likely_as_it_is_frequent(folder, tmp_path):
+    losses = {
+        start: tinkuy.adapt(
+            folder / "bert", folder / "text.txt", tmp_path / start, start=start, **UNTRAINED
+        ).loss_before
+        for start in ("random", "copy")
+    }
+    assert losses["copy"] == pytest.approx(losses["random"], abs=0.3)
 
 
 def test_both_cases_of_an_alphabet_are_added_but_not_all_of_han():

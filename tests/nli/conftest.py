@@ -58,7 +58,7 @@ def faultless_translation(monkeypatch):
     """Every translator becomes perfect, so that a method is tested apart from the engine's quality."""
     every = [sentence(*parts) for parts in itertools.product(SUBJECTS, VERBS, OBJECTS, QUALITIES, (False, True))]
     into = {"xx": dict(every), "es": {other: spanish for spanish, other in every}}
-    monkeypatch.setattr(Translator, "translate", lambda self, lines, to, fast: [into[to][line] for line in lines])
+    monkeypatch.setattr(Translator, "translate", lambda self, lines, to: [into[to][line] for line in lines])
 
 
 @pytest.fixture(scope="session")

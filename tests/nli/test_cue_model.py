@@ -32,6 +32,19 @@ def test_it_infers_in_a_language_that_it_has_no_labels_for(cue_model, files):
     assert accuracy(cue_model, files["test"]) > 90
 
 
+def test_negation_is_learned_as_the_translators_dev_set_writes_it(tmp_path, parallel):
+    dev = [(spanish, other.removesuffix("ka") + " mana" * (" no " in spanish)) for spanish, other in parallel[:24]]
+    for name, pairs in (("corpus", parallel[24:]), ("dev", dev)):
+        write_table(tmp_path / f"{name}.tsv", [("es", "xx"), *pairs])
+    options = {"dev": tmp_path / "dev.tsv", "one_way": True, "engine": "word"}
+    translator = tinkuy.train(tmp_path / "corpus.tsv", "es", "xx", tmp_path / "translator", **options).model
+    preferring = tinkuy.train_nli(tmp_path / "model", translator=translator).cues
+    plain = Cues.learn(tinkuy.load(translator).pairs, shipped_cue_words("es"))
+    column, pair = feature_names().index("“negation” in the hypothesis"), Example(PREMISE, "misi sarata mikhun mana")
+    found, without = ((cues.measure([pair])[0] + cues.typical)[column] for cues in (preferring, plain))
+    assert found > max(without + 0.05, 0.8)
+
+
 def test_a_negative_suffix_is_found_on_a_verb_that_the_corpus_lacks(measure):
     assert measure(PREMISE, "misi sarata mikhunka")["“negation” in the hypothesis"] > 0.9
     assert measure(PREMISE, "misi sarata takinka")["“negation” in the hypothesis"] > 0.5

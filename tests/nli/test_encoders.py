@@ -3,13 +3,14 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from tiny_encoders import FAMILIES, write_encoder
 from toy_plans import from_scratch, stage
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import tinkuy
 from tinkuy import TinkuyError
+from tinkuy.nli.encoder import Encoder
 from tinkuy.nli.examples import LABELS, labelled_examples, labels_of
 from tinkuy.nli.logistic import log_loss
 from tinkuy.nli.methods import draw_shots
@@ -48,6 +49,26 @@ def test_a_checkpoint_predicts_as_in_transformers_with_labels_mapped_by_name(tmp
     assert chances(tinkuy.load_nli(tmp_path / "model"), pairs) == pytest.approx(expected, abs=0.02)
     monkeypatch.setenv("TINKUY_FULL_PRECISION", "1")
     assert chances(tinkuy.load_nli(tmp_path / "model"), pairs) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_head_of_format_1_predicts_from_the_first_token_as_it_did(tmp_path, plain, files):
+    folder, pairs = shutil.copytree(plain, tmp_path / "old"), labelled_examples(files["dev"])
+    head = torch.nn.Sequential(torch.nn.Linear(32, 32), torch.nn.ReLU(), torch.nn.Identity(), torch.nn.Linear(32, 3))
+    save_file(head.state_dict(), folder / "nli_head.safetensors")
+    encoder = Encoder(folder)
+    with torch.no_grad():
+        states = [encoder.network(**encoder.tokenizer(*pair.texts, return_tensors="pt"))[0][0, 0] for pair in pairs]
+        expected = head(torch.stack(states)).log_softmax(1).numpy()
+    assert encoder.read(pairs).log_probabilities == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_encoder_can_learn_with_only_its_first_layers(tmp_path, plain, checkpoint, files):
+    tinkuy.train_nli(tmp_path / "model", base=plain, layers=1, source_examples=files["train"], **LEARNING)
+    assert len(tinkuy.load_nli(tmp_path / "model").encoder.network.encoder.layer) == 1
+    assert accuracy(tmp_path / "model", files["test"]) > 45
+    for base, layers, cause in ((plain, 3, "from 1 to 2"), (checkpoint, 1, "all its layers"), (None, 1, "an encoder")):
+        with pytest.raises(TinkuyError, match=cause):
+            tinkuy.train_nli(tmp_path / "other", base=base, layers=layers, examples=files["train"])
 
 
 def test_unnamed_labels_are_never_guessed(tmp_path):
@@ -111,7 +132,7 @@ def test_a_neural_translator_travels_inside_the_model(tmp_path, checkpoint, tran
     expected = tinkuy.train_nli(tmp_path / "model", base=checkpoint, translator=neural).predict(
         files["dev"], explain=True
     )
-    (premise,) = tinkuy.load(neural).translate([labelled_examples(files["dev"])[0].premise], to="es", fast=True)
+    (premise,) = tinkuy.load(neural).translate([labelled_examples(files["dev"])[0].premise], to="es")
     shutil.rmtree(neural)
     model = tinkuy.load_nli(tmp_path / "model")
     assert model.predict(files["dev"], explain=True) == expected

@@ -17,6 +17,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     americasnli = _add_nli_benchmark(names, "americasnli", "Inference in ten Indigenous languages, with no labels")
     americasnli.add_argument("--models", metavar="FOLDER", help="keep the translators here, and use those already here")
     americasnli.add_argument("--base", metavar="ID", help="an NLI checkpoint, to add translate-test to the cues")
+    americasnli.add_argument(
+        "--tune-only", action="store_true", help="translators only tune on dev, and learn none of it"
+    )
     fewshot = _add_nli_benchmark(names, "americasnli-fewshot", "Inference in five of them, with up to 83 shots")
     patois = _add_nli_benchmark(names, "jampatoisnli", "Inference in Jamaican Patois")
     patois.add_argument("--base", metavar="ID", default="FacebookAI/roberta-large-mnli", help="an NLI checkpoint")

@@ -12,7 +12,7 @@ _METHODS = (
     "cues, zero-shot, few-shot, translate-train, translate-test or combined (default: the best for what you give)"
 )
 _TRAIN_OPTIONS = (
-    *("translator", "examples", "base", "language", "method", "dev", "shots", "tuning", "search"),
+    *("translator", "examples", "base", "language", "method", "dev", "shots", "tuning", "search", "layers"),
     *("source_examples", "download", "cue_words", "word_list", "respell", "columns"),
 )
 
@@ -47,6 +47,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
     add("--method", metavar="M", help=_METHODS)
     add("--tuning", default="frozen", metavar="T", help="what --examples changes: frozen (the default), bitfit or full")
     add("--search", action="store_true", help="try three learning rates, and keep the best on dev")
+    add("--layers", type=int, metavar="N", help="keep only the first N layers, to learn NLI sooner on a CPU")
     add("--source-examples", metavar="FILE", help="labelled English or Spanish pairs that teach the encoder the task")
     add("--download", action="store_true", help="fetch a sample of MultiNLI to serve as those")
     add_training_options(parser)

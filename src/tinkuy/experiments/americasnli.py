@@ -30,7 +30,7 @@ from tinkuy.nli.model import NliModel, load_nli, load_translator, nli_encoder
 from tinkuy.nli.refit import starting_weights
 from tinkuy.nli.training import train_nli
 from tinkuy.progress import Progress, quiet
-from tinkuy.storage.folder import is_model
+from tinkuy.storage.folder import is_model, open_model
 
 FEW_SHOT_LANGUAGES = ("aym", "bzd", "cni", "quy", "tar")
 
@@ -44,13 +44,15 @@ def americasnli(
     languages: Sequence[str] | None = None,
     models: AnyPath | None = None,
     base: AnyPath | None = None,
+    tune_only: bool = False,
     download: bool = False,
     report: AnyPath | None = None,
     progress: Progress = quiet,
 ) -> Results:
     """Score the cue model and, with `base`, translate-test and the two combined.
 
-    `models` is a folder in which the translators are kept between runs.
+    `models` is a folder in which the translators are kept between runs. They learn from the sentences of the dev set,
+    though not from its labels, unless `tune_only` is set.
     """
     result, languages = Results("AmericasNLI"), chosen_languages(languages, americasnlp.TESTED)
     result.add_published("americasnli")
@@ -62,9 +64,7 @@ def americasnli(
         test = labelled_examples(file)
         result.statistics.append(Statistics.of(language, test))
         with tempfile.TemporaryDirectory() as scratch:
-            translator = _translator(
-                language, Path(models or scratch, Settings(tune_only=True).model_name(language)), download, progress
-            )
+            translator = into_spanish(language, Path(models or scratch), tune_only, download, progress)
             model, scores = _cue_model(result, language, translator, Path(scratch) / "cues", test)
             if encoder:
                 progress(f"{language}: translating the pairs, and reading them with {base}")
@@ -123,11 +123,12 @@ def americasnli_fewshot(
     return result.reported(report)
 
 
-def _translator(language: str, folder: Path, download: bool, progress: Progress) -> Path:
-    """The translator that `americasnlp --tune-only` left in `folder`. It is trained there if it is missing."""
-    if not is_model(folder):
-        files = americasnlp.task(language, download=download, progress=progress)
-        translator_for(files, "es", language, folder, Settings(tune_only=True, progress=progress))
+def into_spanish(language: str, models: Path, tune_only: bool, download: bool, progress: Progress) -> Path:
+    """The language's translator in `models`. It is trained there if it is missing."""
+    settings = Settings(one_way=True, tune_only=tune_only, background=True, download=download, progress=progress)
+    if not is_model(folder := models / settings.model_name(f"{language}-es")):
+        files = americasnlp.task(language, download=download, progress=progress).flipped()
+        translator_for(files, language, "es", folder, settings)
     return folder
 
 
@@ -142,8 +143,8 @@ def _cue_model(
     predictions = model.predict(test)
     speed = len(test) / (time.perf_counter() - loaded)
     probabilities = probabilities_of(predictions)
-    into_spanish = next(way for way in load_translator(translator).manifest["directions"] if way["target"] == "es")
-    chrf = result.translation_chrf[language] = into_spanish["scores"]["metrics"]["chrF++"]["value"]
+    (verdict,) = open_model(translator).manifest["directions"]
+    chrf = result.translation_chrf[language] = verdict["scores"]["metrics"]["chrF++"]["value"]
     figures = {
         "cues: seconds to build": built - started,
         "cues: pairs a second": speed,

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tinkuy.corpus.catalogue import fetch
@@ -32,6 +32,17 @@ class Task:
     test: Source | None
     # Published translations of the test set, by target language and system. These systems only tuned on dev.
     outputs: dict[str, dict[str, Path]] = field(default_factory=dict)
+
+    def flipped(self) -> "Task":
+        """For a model into the major language alone, which has no use for the other's monolingual text."""
+        test = self.test and _flipped(self.test)
+        return Task(self.languages[::-1], list(map(_flipped, self.train)), [], _flipped(self.dev), test, self.outputs)
+
+
+def _flipped(source: Source) -> Source:
+    if source.target_path:
+        return replace(source, path=source.target_path, target_path=source.path)
+    return replace(source, columns=source.columns and source.columns[::-1])
 
 
 @dataclass(frozen=True)

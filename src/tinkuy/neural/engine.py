@@ -71,6 +71,8 @@ class NeuralEngine(Engine):
     beam: int = 4
     length_exponent: float = 1.0  # candidates rank by log-probability / length ** this (Wu et al. 2016)
     block_repeats: bool = False  # for a weak model, which repeats itself and stops early
+    # Training chooses its settings on the same sentences again and again, so it has each one's search kept here.
+    searched: dict[tuple[object, ...], list[Hypothesis]] | None = None
     kind: ClassVar[str] = "neural"
 
     def unreadable(self, text: str) -> str | None:
@@ -127,7 +129,9 @@ class NeuralEngine(Engine):
 
     def _search(self, sources: list[Source]) -> list[list[_Output]]:
         prefixes, end = self.tokeniser.prefixes(self.languages), self.tokeniser.vocabulary.ids[END]
-        order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
+        found = {} if self.searched is None else self.searched
+        keys = [(self.beam, self.block_repeats, *source) for source in sources]
+        order = sorted((at for at, key in enumerate(keys) if key not in found), key=lambda at: -len(sources[at]))
         batches = [order[start : start + _BATCH_SENTENCES] for start in range(0, len(order), _BATCH_SENTENCES)]
         requests = [
             Request(
@@ -138,8 +142,8 @@ class NeuralEngine(Engine):
             )
             for indices in batches
         ]
-        found = dict(zip(order, self.backend.search(requests, self.beam), strict=True))
-        return [[self._output(each, source) for each in found[index]] for index, source in enumerate(sources)]
+        found |= zip([keys[at] for at in order], self.backend.search(requests, self.beam), strict=True)
+        return [[self._output(each, source) for each in found[key]] for key, source in zip(keys, sources, strict=True)]
 
     def _limit(self, source: Source) -> int:
         return min(int(self.max_length_ratio * len(source)) + 10, _MOST_PIECES_OUT)

@@ -11,11 +11,12 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForSequenceClassification
 
-from tinkuy.errors import TinkuyError
+from tinkuy.errors import TinkuyError, argument
 from tinkuy.files.paths import AnyPath
 from tinkuy.neural import hub
-from tinkuy.neural.batches import Batch, encoder_batch, length_batches
+from tinkuy.neural.batches import Batch, encoder_batch, length_batches, padded
 from tinkuy.neural.devices import best_device, has_fast_bfloat16
+from tinkuy.neural.encoders.relative_positions import distances_within
 from tinkuy.nli.examples import LABELS, Example, label_named
 
 _HEAD_FILE = "nli_head.safetensors"
@@ -27,6 +28,7 @@ _WIDTH_STEP = 4
 class Tokens(NamedTuple):
     ids: list[int]
     segments: list[int] | None
+    in_hypothesis: list[bool]
     cut: bool
 
 
@@ -56,20 +58,26 @@ def does_nli(base: AnyPath) -> bool:
 
 
 class Encoder(torch.nn.Module):
-    """A checkpoint with its own NLI classifier, or any encoder with a two-layer ReLU head."""
+    """A checkpoint with its own NLI classifier, or any encoder with a two-layer ReLU head.
 
-    def __init__(self, base: AnyPath, seed: int = 0) -> None:
+    That head reads the first token's state, and the mean state of the hypothesis. The first token has no part in
+    XLM-R's pretraining, and a head that reads it alone guesses for thousands of pairs before it begins to learn.
+    """
+
+    def __init__(self, base: AnyPath, seed: int = 0, layers: int | None = None) -> None:
+        """With `layers`, those above that many are dropped."""
         super().__init__()
         torch.manual_seed(seed)
         self.order = label_order(base)
         self.tokenizer = hub.load_tokenizer(base)
-        self.network = hub.load_model(AutoModelForSequenceClassification if self.order else AutoModel, base)
+        depth = {} if layers is None else {"num_hidden_layers": _checked_depth(base, layers)}
+        self.network = hub.load_model(AutoModelForSequenceClassification if self.order else AutoModel, base, **depth)
         if self.network.config.is_encoder_decoder:
             raise TinkuyError(f"{base} is an encoder-decoder. Name an encoder: BERT, RoBERTa, XLM-R or DeBERTa.")
         self.longest = hub.longest_input(self.network, self.tokenizer)
         self.head = None if self.order else _relu_head(self.network.config.hidden_size)
         if self.head is not None and (Path(base) / _HEAD_FILE).is_file():
-            self.head.load_state_dict(load_file(Path(base) / _HEAD_FILE))
+            self.head.load_state_dict(_saved_head(Path(base) / _HEAD_FILE))
         self.eval()
 
     def save(self, folder: Path) -> None:
@@ -91,21 +99,27 @@ class Encoder(torch.nn.Module):
         fitted = self.tokenizer(*sides, truncation="longest_first", max_length=self.longest)
         segments = fitted.get("token_type_ids") or [None] * len(examples)
         return [
-            Tokens(ids, types, len(uncut) > len(ids))
-            for ids, types, uncut in zip(fitted["input_ids"], segments, whole, strict=True)
+            Tokens(ids, types, [side == 1 for side in fitted.sequence_ids(row)], len(uncut) > len(ids))
+            for row, (ids, types, uncut) in enumerate(zip(fitted["input_ids"], segments, whole, strict=True))
         ]
 
     def batch_of(self, pairs: Sequence[Tokens], width: int = 0) -> Batch:
         segments = [pair.segments for pair in pairs if pair.segments]
-        return encoder_batch([pair.ids for pair in pairs], self.tokenizer.pad_token_id, segments, width)
+        batch = encoder_batch([pair.ids for pair in pairs], self.tokenizer.pad_token_id, segments, width)
+        return batch | {"in_hypothesis": padded([pair.in_hypothesis for pair in pairs], False, width)}
 
     def forward(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
         """Logits in the order of LABELS, and the pooled states."""
-        output = self.network(**batch, output_hidden_states=True)
-        logits = output.logits[:, self.order] if self.head is None else self.head(output.last_hidden_state[:, 0])
+        inputs = {name: value for name, value in batch.items() if name != "in_hypothesis"}
+        with distances_within(self.network, batch["input_ids"].shape[1]):
+            output = self.network(**inputs, output_hidden_states=True)
+        if self.head is None:
+            logits = output.logits[:, self.order]
+        else:
+            last = output.last_hidden_state
+            logits = self.head(torch.cat([last[:, 0], _mean(last, batch["in_hypothesis"])], 1))
         states = output.hidden_states[round(_POOLED_DEPTH * (len(output.hidden_states) - 1))].float()
-        mask = batch["attention_mask"].unsqueeze(-1)
-        return logits.float(), (states * mask).sum(1) / mask.sum(1)
+        return logits.float(), _mean(states, batch["attention_mask"])
 
     @torch.no_grad()
     def read(self, examples: Sequence[Example]) -> Reading:
@@ -123,6 +137,25 @@ class Encoder(torch.nn.Module):
         return Reading(scores, pooled, np.array([pair.cut for pair in pairs], bool))
 
 
+def _mean(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    return (states * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True).clamp(min=1)
+
+
+def _checked_depth(base: AnyPath, layers: int) -> int:
+    if does_nli(base):
+        raise TinkuyError(f"{base} already does NLI, and needs all its layers. Leave out {argument('layers')}.")
+    if not 0 < layers <= (most := hub.load_config(base).num_hidden_layers):
+        raise TinkuyError(f"{argument('layers')} must be from 1 to {most}, the layers of {base}, not {layers}.")
+    return layers
+
+
 def _relu_head(width: int) -> torch.nn.Sequential:
-    layers = torch.nn.Linear(width, width), torch.nn.ReLU(), torch.nn.Dropout(0.1), torch.nn.Linear(width, len(LABELS))
-    return torch.nn.Sequential(*layers)
+    hidden, output = torch.nn.Linear(2 * width, width), torch.nn.Linear(width, len(LABELS))
+    return torch.nn.Sequential(hidden, torch.nn.ReLU(), torch.nn.Dropout(0.1), output)
+
+
+def _saved_head(file: Path) -> dict[str, torch.Tensor]:
+    """A head of format 1 read only the first token, so it gives the hypothesis no weight."""
+    weights = load_file(file)
+    width, inputs = weights["0.weight"].shape
+    return weights | {"0.weight": torch.nn.functional.pad(weights["0.weight"], (0, 2 * width - inputs))}

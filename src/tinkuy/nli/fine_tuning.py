@@ -1,6 +1,7 @@
 """Fine-tuning an encoder on labelled pairs: all of it, or only its biases (BitFit; Ben Zaken et al. 2022)."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,8 @@ import torch
 from tinkuy.files.paths import AnyPath
 from tinkuy.neural.batches import Batch
 from tinkuy.neural.checkpoint import Checkpoint
+from tinkuy.neural.cpu import reusing_memory
+from tinkuy.neural.dropout import QuickDropout
 from tinkuy.neural.encoders.embeddings import only_embeddings_of
 from tinkuy.neural.loop import Outcome, Schedule, Task, fit
 from tinkuy.nli.encoder import Encoder
@@ -32,7 +35,8 @@ class _Classification(Task):
         return self.encoder.batch_of([self.pairs[index] for index in indices]) | {"labels": self.labels[list(indices)]}
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        logits, _ = self.encoder({name: value for name, value in batch.items() if name != "labels"})
+        with QuickDropout() if batch["labels"].is_cpu else nullcontext():
+            logits, _ = self.encoder({name: value for name, value in batch.items() if name != "labels"})
         return torch.nn.functional.cross_entropy(logits, batch["labels"])
 
     def dev_score(self) -> float | None:
@@ -71,7 +75,7 @@ def tune(
     labelled = [(*example.texts, example.label) for example in (*train, *dev)]
     identity = start, labelled, tuning, replace(schedule, minutes=None)
     used = {token for pair in (*task.pairs, *encoder.tokens_of(dev)) for token in pair.ids}
-    with only_embeddings_of(encoder.network, used | {encoder.tokenizer.pad_token_id}):
+    with only_embeddings_of(encoder.network, used | {encoder.tokenizer.pad_token_id}), reusing_memory():
         return fit(task, schedule, Checkpoint.beside(output, *identity) if output else None, progress)
 
 

@@ -250,7 +250,7 @@ def copy_model(source: ModelFolder, destination: Path) -> None:
 
 
 def translated(examples: Sequence[Example], translator: Any, into: str | None) -> list[Example]:
-    return rewritten(examples, lambda texts: translator.translate(texts, to=into, fast=True))
+    return rewritten(examples, lambda texts: translator.translate(texts, to=into))
 
 
 def fingerprint(example: Example) -> str:

@@ -42,6 +42,7 @@ def train_nli(
     shots: int | None = None,
     tuning: str = "frozen",
     search: bool = False,
+    layers: int | None = None,
     source_examples: Examples | None = None,
     download: bool = False,
     cue_words: AnyPath | None = None,
@@ -62,6 +63,8 @@ def train_nli(
     method = methods.choose_method(method, bool(base), bool(translator), examples is not None)
     if base:
         require_torch()
+    elif layers is not None:
+        raise TinkuyError(f"{argument('layers')} is for an encoder. Name one with {argument('base')}.")
     check_destination(output, KIND, [translator, base])
     data = _describe_inputs(examples, dev, source_examples, cue_words, word_list)
     if method in methods.NEEDING_NO_LABELS and examples is not None and source_examples is None:
@@ -105,7 +108,7 @@ def train_nli(
         from tinkuy.nli.transfer import Transfer
 
         chosen = {"epochs": epochs, "minutes": minutes, "learning_rate": learning_rate, "batch_size": batch_size}
-        transfer = Transfer(model, base, output, chosen | {"seed": seed}, search, progress)
+        transfer = Transfer(model, base, layers, output, chosen | {"seed": seed}, search, progress)
         translate_train = (loaded_translator, languages.new) if method == "translate-train" else None
         if columns and source_examples is not None:
             source_examples = labelled_examples(source_examples, languages.known, columns)
@@ -193,7 +196,9 @@ def _cues(
     flipped = translator.languages[0] != languages.known
     progress(f"Learning how {languages.new} marks negation, quantity and other cues")
     pairs = without_corrections(translator.pairs)  # The cues could not be rebuilt if one were taken back.
-    cues = Cues.learn([pair.flipped() for pair in pairs] if flipped else pairs, words)
+    pairs = [pair.flipped() for pair in pairs] if flipped else pairs
+    dev_files = {each["file"] for each in translator.manifest.get("dev", ())}
+    cues = Cues.learn(pairs, words, [pair for pair in pairs if pair.file in dev_files])
     if not cues.knows_negation:
         warn("The parallel text has too few negative sentences to show how negation is marked. Add more.")
     return cues

@@ -38,7 +38,14 @@ class Transfer:
     """Gives `model` its encoder, and records each stage in its manifest."""
 
     def __init__(
-        self, model: NliModel, base: AnyPath, output: AnyPath, chosen: dict[str, Any], search: bool, progress: Progress
+        self,
+        model: NliModel,
+        base: AnyPath,
+        layers: int | None,
+        output: AnyPath,
+        chosen: dict[str, Any],
+        search: bool,
+        progress: Progress,
     ) -> None:
         self.model, self.output, self.chosen, self.search, self.progress = model, output, chosen, search, progress
         fine_tuning.schedule_for(0, "full", **chosen)  # Bad settings stop the run before the download.
@@ -51,7 +58,7 @@ class Transfer:
             model.seen |= set(earlier.json("nli.json")["seen"])
             base = encoder_folder(earlier)
         self.knows_task = does_nli(base)
-        self.encoder = model.encoder = Encoder(base, chosen["seed"])
+        self.encoder = model.encoder = Encoder(base, chosen["seed"], layers)
         self.writes_output = is_main_process()
 
     def teach_task(

@@ -127,6 +127,11 @@ class _Direction(Struct):
     stops: dict[str, tuple[Marks, Marks]]
     either_case: tuple[str, ...] = ()
     confidence: _Confidence | None = None
+    votes: tuple[Positive, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.votes) not in (0, len(self.engines)):
+            raise ValueError("each engine needs one vote")
 
 
 class _Overlap(Struct):

@@ -146,8 +146,8 @@ class NeuralTrainer(DirectionTrainer):
         general = self._continued.general_for(languages) if self._continued else []
         tuning = evenly_spaced(tuning, _MOST_TUNED * (2 if fitted else 1))
         scoring, general = evenly_spaced(splits.scoring, _MOST_SCORED), evenly_spaced(general, _MOST_SCORED)
-        # Tuning may search twice, and choosing a system thrice more. A continuation scores before and after.
-        sentences = len(tuning) * (5 if fitted else 2) + len(scoring)
+        # Tuning may search twice. A continuation scores before and after.
+        sentences = 2 * len(tuning) + len(scoring)
         sentences += 2 * len(scoring + general) if self._continued else 0
         engine = self._trained(languages, bitext, splits, direction, weights, sentences)
         report, alone = self.reports[-1], replace(direction, engines=[engine])
@@ -270,7 +270,7 @@ class NeuralTrainer(DirectionTrainer):
                 source_weights=source_weights,
             )
         )
-        return replace(engine, beam=config.beam)
+        return replace(engine, beam=config.beam, searched={})
 
     def _undrawn_letters(self, base: BaseModelSpec, datasets: Sequence[WeightedDataset]) -> list[str]:
         """The source letters that a pixel model's font lacks, after warning of them."""

@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from tinkuy.corpus.pairs import Pair
-from tinkuy.engine import Engine
+from tinkuy.engine import Candidates, Engine
+from tinkuy.metrics.chrf import objective, reference_matches
 from tinkuy.metrics.translation import Scorer
 from tinkuy.training.trainer import tuning_text
 from tinkuy.translate.mbr import CANDIDATES, MbrPool, MbrReranker
 from tinkuy.translate.pipeline import Direction
+
+# The network's vote, beside that of all the statistical systems together. They never add a fact to the source, and a
+# network may, so it cannot outvote them.
+_NETWORK_VOTES = (0.25, 0.5, 1.0)
 
 
 def choose_system(statistical: Direction, neural: Engine, pairs: Sequence[Pair]) -> tuple[Direction, dict[str, float]]:
@@ -31,9 +38,23 @@ def systems(statistical: Direction, neural: Engine, pairs: Sequence[Pair]) -> di
     engines = [*statistical.engines, neural]
     candidates = [engine.translate(sentences, CANDIDATES) for engine in engines]
     # Both rerankers are tuned here. Otherwise a useless network could win through the combination's fresher beta.
-    alone, together = (MbrReranker(MbrPool(lists).tune_beta(references)) for lists in (candidates[:-1], candidates))
+    alone = MbrReranker(MbrPool(candidates[:-1]).tune_beta(references))
+    count = len(statistical.engines)
+    trials = [_tuned(candidates, (*[1.0] * count, count * vote), references) for vote in _NETWORK_VOTES]
+    together, _ = max(trials, key=lambda trial: trial[1])
     return {
         "statistical": replace(statistical, reranker=alone),
         "neural": replace(statistical, engines=[neural]),
         "combined": replace(statistical, engines=engines, reranker=together),
     }
+
+
+def _tuned(
+    by_engine: Sequence[Sequence[Candidates]], votes: tuple[float, ...], references: Sequence[str]
+) -> tuple[MbrReranker, float]:
+    """The reranker for these votes, and its score."""
+    pool = MbrPool(by_engine, votes)
+    beta = pool.tune_beta(references)
+    texts = [choice.text for choice in pool.choose(beta)]
+    score = objective(*reference_matches(texts, np.arange(len(texts) + 1), references)).score
+    return MbrReranker(beta, votes), score

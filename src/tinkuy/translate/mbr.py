@@ -18,23 +18,26 @@ _ORDER_WEIGHTS = np.array([1, 1, 1, 1, 1, 1, 2, 2, 1.5, 1.5], np.float32) / 13  
 @dataclass(frozen=True)
 class MbrReranker:
     beta: float = 1.0  # A larger beta weighs recall more, and so prefers longer candidates.
+    votes: tuple[float, ...] = ()  # each engine's weight, if they are not equal
     candidate_count: int = CANDIDATES
 
     def rerank(self, by_engine: Sequence[Sequence[Candidates]]) -> list[Choice]:
-        return MbrPool(by_engine).choose(self.beta)
+        return MbrPool(by_engine, self.votes).choose(self.beta)
 
 
 class MbrPool:
-    """The pooled candidates of several engines for a batch of sentences. Each engine has an equal vote."""
+    """The pooled candidates of several engines for a batch of sentences."""
 
-    def __init__(self, by_engine: Sequence[Sequence[Candidates]]) -> None:
+    def __init__(self, by_engine: Sequence[Sequence[Candidates]], votes: Sequence[float] = ()) -> None:
+        votes = votes or [1] * len(by_engine)
         self._by_sentence = list(zip(*by_engine, strict=True))
         lists = [candidates for engines in self._by_sentence for candidates in engines]
         sizes = [len(candidates.texts) for candidates in lists]
         starts = starts_of(sizes)
         scores = np.concatenate([candidates.scores for candidates in lists])
         chances = np.exp(scores - np.repeat(scores[starts[:-1]], sizes))
-        chances /= np.repeat(np.add.reduceat(chances, starts[:-1]), sizes) * len(by_engine)
+        shares = np.resize(votes, len(lists)) / sum(votes)
+        chances *= np.repeat(shares / np.add.reduceat(chances, starts[:-1]), sizes)
 
         self._texts = [text for candidates in lists for text in candidates.texts]
         self._starts = starts[:: len(by_engine)]

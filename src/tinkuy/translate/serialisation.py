@@ -32,6 +32,7 @@ _ENGINE_KINDS = {
 
 def save_direction(direction: Direction, folder: Path) -> None:
     settings = {"engines": [engine.kind for engine in direction.engines], "beta": direction.reranker.beta}
+    settings["votes"] = direction.reranker.votes
     settings["confidence"] = direction.confidence.stored()
     write_json(folder / "direction.json", settings | direction.postprocessor.stored())
     write_json(
@@ -63,7 +64,7 @@ def load_direction(
         vocabulary,
         Postprocessor.from_stored(settings),
         list(engines),
-        MbrReranker(float(settings["beta"])),
+        MbrReranker(float(settings["beta"]), tuple(settings.get("votes", ()))),
         spelling_corrector=corrector,
         word_forms=WordForms.for_language(vocabulary, languages[0]) if corrector else None,
         confidence=_confidence(settings, model, languages),

@@ -64,16 +64,20 @@ class TrainableEmbeddings(torch.nn.Module):
     ids: torch.Tensor  # ascending
     centre: torch.Tensor
 
-    def __init__(self, ids: Sequence[int], vectors: torch.nn.Module, bias: torch.Tensor) -> None:
-        """`vectors()` gives a row for each of `ids`, from whatever parameters it has."""
+    def __init__(self, ids: Sequence[int], kept: torch.Tensor, vectors: torch.nn.Module, bias: torch.Tensor) -> None:
+        """The first of `ids` have the `kept` rows, which do not train. `vectors()` gives the rows of the rest."""
         super().__init__()
         self.register_buffer("ids", torch.tensor(ids))
         self.register_buffer("centre", torch.zeros(()))
+        self.kept = torch.nn.Parameter(kept, requires_grad=False)
         self.vectors, self.bias = vectors, torch.nn.Parameter(bias)
+
+    def rows(self) -> torch.Tensor:
+        return torch.cat([self.kept, self.vectors()])
 
     def read(self, _table: torch.nn.Module, inputs: tuple[torch.Tensor], frozen: torch.Tensor) -> torch.Tensor:
         """A forward hook for the embedding table."""
-        self._rows = self.vectors()  # Kept for the head, since computing them may be costly or random.
+        self._rows = self.rows()  # Kept for the head, since computing them may be costly or random.
         places = torch.searchsorted(self.ids, inputs[0]).clamp(max=len(self.ids) - 1)
         is_new = (self.ids[places] == inputs[0]).unsqueeze(-1)
         return torch.where(is_new, torch.nn.functional.embedding(places, self._rows), frozen)
@@ -97,7 +101,7 @@ def only_training(model: Model, new: TrainableEmbeddings) -> Iterator[None]:
             yield
     finally:
         with torch.no_grad():
-            table.weight[new.ids] = head.weight[new.ids] = rows = new.eval().vectors()
+            table.weight[new.ids] = head.weight[new.ids] = rows = new.eval().rows()
             head.bias[new.ids] = new.bias - (rows * new.centre).sum(1)
         del model.new_embeddings
         model.requires_grad_(True)

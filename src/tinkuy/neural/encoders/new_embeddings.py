@@ -35,20 +35,23 @@ class FullRankEmbeddings(torch.nn.Module):
 def only_new_embeddings(
     task: MaskedLanguageModelling, vocabulary: EncoderVocabulary, start: str, pairs: Sequence[Pair]
 ) -> Iterator[None]:
-    """Give the task's model a row for each added piece. Within the context, only those rows train."""
+    """Give the task's model a row for each added piece. Within the context, only those rows train.
+
+    The output biases of all the text's tokens train too. A shared token's old bias is its frequency in other languages.
+    """
     model, known = task.model, len(vocabulary.old.pieces)
-    ids = list(range(known, known + len(vocabulary.added)))
-    if start == "random":  # the baseline, in which the language keeps none of the old embeddings
-        rows = vocabulary.tokenizer([pair.target for pair in pairs], verbose=False)["input_ids"]
-        ids = sorted(set(ids).union(*rows).difference(vocabulary.tokenizer.all_special_ids))
-    vectors = _first_vectors(
-        model.get_input_embeddings().weight.detach()[:known].cpu(), len(ids), vocabulary, start, pairs
-    )
+    table = model.get_input_embeddings().weight.detach()[:known].cpu()
+    rows = vocabulary.tokenizer([pair.target for pair in pairs], verbose=False)["input_ids"]
+    used = set().union(*rows).difference(vocabulary.tokenizer.all_special_ids)
+    shared = sorted(token for token in used if token < known)
+    ids = [*shared, *range(known, known + len(vocabulary.added))]
+    kept = table[[] if start == "random" else shared]  # In the baseline, the language keeps none of the old rows.
+    vectors = _first_vectors(table, len(ids) - len(kept), vocabulary, start, pairs)
     with quietly():
         model.resize_token_embeddings(known + len(vocabulary.added), mean_resizing=False)
     # A token's bias starts at its log frequency, so that its embedding need not learn the frequency.
     counts = Counter(token for sequence in task.sequences for token in sequence)
-    new = TrainableEmbeddings(ids, vectors, torch.tensor([counts[token] + 0.1 for token in ids]).log())
+    new = TrainableEmbeddings(ids, kept, vectors, torch.tensor([counts[token] + 0.1 for token in ids]).log())
     with only_training(model, new):
         _calibrate(task, new)
         yield

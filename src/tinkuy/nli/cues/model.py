@@ -18,12 +18,14 @@ from tinkuy.nli.cues.markers import Markers
 from tinkuy.nli.cues.overlap import Overlap
 from tinkuy.nli.cues.words import NEGATION, CueWords, concepts
 from tinkuy.nli.examples import Example
+from tinkuy.sampling import evenly_spaced
 from tinkuy.text.words import words_of
 
 WEIGHTS_FILE = Path(__file__).with_name("cue_weights.json")
 
 _MOST_WORDS = 250_000  # of parallel text; this bounds the time that learning takes
 _LONGEST_SENTENCE = 40  # words; in a longer one, nearly every cue is present
+_MOST_PREFERRED, _PREFERENCE = 2000, 4  # pairs, and the times that each counts
 _AT_ONCE = 10_000  # pairs; this bounds the memory that measuring takes
 _PLACES = ("in the premise", "in the hypothesis", "in both")
 _CONTRASTS = (
@@ -70,9 +72,12 @@ class Cues:
     typical: list[float]  # the values that the features are centred on
 
     @classmethod
-    def learn(cls, pairs: Sequence[Pair], cue_words: CueWords) -> "Cues":
-        """Learn cues from parallel text whose source side is in the language of `cue_words`."""
-        known, new = _sample(pairs)
+    def learn(cls, pairs: Sequence[Pair], cue_words: CueWords, preferred: Sequence[Pair] = ()) -> "Cues":
+        """Learn cues from parallel text whose source side is in the language of `cue_words`.
+
+        The `preferred` pairs are of the kind and spelling that will be judged, and count several times.
+        """
+        known, new = _sample(pairs, preferred)
         markers = Markers.learn(known, new, cue_words)
         return cls(markers, Overlap.learn(known, new), shipped_weights("learned").typical.tolist())
 
@@ -172,9 +177,11 @@ class Cues:
         return np.column_stack([negated * covered, opposed, opposed * negated, alike, new])
 
 
-def _sample(pairs: Sequence[Pair]) -> tuple[Bags, Bags]:
+def _sample(pairs: Sequence[Pair], preferred: Sequence[Pair]) -> tuple[Bags, Bags]:
     """Distinct pairs up to a fixed size, with the human-made and the short ones first."""
-    distinct = list({pair.texts: pair for pair in pairs}.values())
+    preferred = evenly_spaced(preferred, _MOST_PREFERRED)
+    taken = {pair.texts for pair in preferred}
+    distinct = list({pair.texts: pair for pair in pairs if pair.texts not in taken}.values())
     random.Random(0).shuffle(distinct)
     distinct.sort(key=lambda pair: (pair.source.count(" ") >= _LONGEST_SENTENCE, pair.machine_made))
     known, new, words = [], [], 0
@@ -186,6 +193,10 @@ def _sample(pairs: Sequence[Pair]) -> tuple[Bags, Bags]:
             known.append(source)
             new.append(target)
             words += len(source)
+    for pair in preferred:
+        if all(sides := [bare_words(text) for text in pair.texts]):
+            known += sides[:1] * _PREFERENCE
+            new += sides[1:] * _PREFERENCE
     if not known:
         raise TinkuyError("The translator has no parallel text to learn cues from. Train it again on sentence pairs.")
     return Bags(known), Bags(new)
