@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-USED_WITHOUT_AN_IMPORT = {"matplotlib", "protobuf", "python-multipart"}
+USED_WITHOUT_AN_IMPORT = {"marisa-trie", "matplotlib", "msvc-runtime", "platformdirs", "protobuf", "python-multipart"}
 
 
 def canonical(requirement):

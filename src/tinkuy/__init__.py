@@ -1,5 +1,8 @@
 """Machine translation and natural language inference for languages that large models leave out."""
 
+import os
+import site
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +35,10 @@ if TYPE_CHECKING:
     from tinkuy.workbench.server import serve as serve
 
 __version__ = "0.1.0"
+
+if sys.platform == "win32":  # pip puts the Visual C++ runtime in one of these, where Windows would not look for it.
+    for _folder in filter(os.path.isdir, (sys.prefix, site.getuserbase())):
+        os.add_dll_directory(_folder)
 
 # Imported on first use, so that `tinkuy --help` does not wait for NumPy and numba.
 _HOMES = {

@@ -104,7 +104,9 @@ class Engine(Protocol):
 
 
 class TunableEngine(Engine, Protocol):
-    def tuned(self, sentences: Sequence[Sentence], references: Sequence[str], seed: int, again: bool) -> Self:
+    def tuned(
+        self, sentences: Sequence[Sentence], references: Sequence[str], seed: int, again: bool, workers: int = 1
+    ) -> Self:
         """With settings chosen on these pairs. `again` says that it was already tuned on most of them."""
 
     def tuned_like(self, other: Self) -> Self:

@@ -26,7 +26,9 @@ class KernelCache(FunctionCache):
         # This waits for the first call, when the steps below the kernel are defined. The fingerprint joins the version
         # since numba compares that before it unpickles the index, which may name a class that no longer exists.
         self._cache_file._version = (numba.__version__, fingerprint(self._kernel))
-        return super().load_overload(signature, target_context)
+        # numba's own method first imports its whole compiler, which takes a third of a second and is not needed here.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target_context)
 
 
 def fingerprint(kernel: Dispatcher) -> str:

@@ -73,6 +73,9 @@ def uniform(state: np.ndarray) -> float:
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item], workers: int = CORES) -> Iterator[Result]:
     """Map over threads, in order, reading only a little ahead so that memory stays flat."""
+    if workers == 1:
+        yield from map(function, items)
+        return
     pool = ThreadPoolExecutor(workers)
     running: deque[Future[Result]] = deque()
     try:

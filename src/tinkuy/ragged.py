@@ -31,6 +31,11 @@ class Ragged(NamedTuple):
         positions += np.arange(starts[-1])
         return cls(values[positions], starts)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        lengths = np.concatenate([part.lengths() for part in parts])
+        return cls(np.concatenate([part.values for part in parts]), starts_of(lengths))
+
     def row(self, number: int) -> np.ndarray:
         return self.values[self.starts[number] : self.starts[number + 1]]
 

@@ -161,6 +161,16 @@ def test_a_gpu_without_its_libraries_leaves_the_work_to_the_cpu(model, toy_pairs
     assert devices == (["cuda"] if fails_at == "no point" else ["cuda", "cpu"])
 
 
+@pytest.mark.slow
+def test_an_ensemble_is_replaced_while_it_is_in_use(small, tmp_path):
+    """It runs in torch, and Windows cannot rename a folder while a file in it is mapped into memory."""
+    options = {"engine": from_scratch(stage(2), ensemble=2), "one_way": True}
+    in_use = tinkuy.load(tinkuy.train(small, "es", "toy", tmp_path / "model", **options).model)
+    before = in_use.translate(["El zorro mira."])
+    tinkuy.train(small, "es", "toy", tmp_path / "model", seed=1, **options)
+    assert tinkuy.info(tmp_path / "model")["seed"] == 1 and in_use.translate(["El zorro mira."]) == before
+
+
 def test_a_changed_weight_file_is_reported(model, tmp_path):
     copy = shutil.copytree(model, tmp_path / "copy")
     (copy / "forward/1/compiled/model.bin").write_bytes(b"cut short")

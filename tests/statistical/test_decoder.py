@@ -16,8 +16,9 @@ from tinkuy.statistical.decoder.features import FEATURES, WORD_MODEL, default_we
 from tinkuy.statistical.decoder.input import gather_units
 from tinkuy.statistical.decoder.search import SearchSettings
 from tinkuy.statistical.engine import StatisticalEngine
-from tinkuy.statistical.language_model import estimate
+from tinkuy.statistical.language_model import LanguageModel, estimate
 from tinkuy.statistical.phrases.table import COST_STEP, TABLE_FEATURES, pack_table, quantised
+from tinkuy.statistical.target_pieces import TargetPieces
 from tinkuy.statistical.trie import ABSENT, ROOT
 from tinkuy.statistical.word_model import TargetWords
 from tinkuy.text.indexed import IndexedText
@@ -64,8 +65,8 @@ def random_system(seed):
     # The word model's features are checked in test_word_model.py.
     weights = default_weights()
     weights[WORD_MODEL] = 0
-    ngrams = estimate(text, np.ones(30), 7)
-    return StatisticalEngine(vocabulary, None, source, target, packed, ngrams, words, weights=weights), table
+    written = TargetPieces(target, LanguageModel.of(estimate(text, np.ones(30), 7)))
+    return StatisticalEngine(vocabulary, None, source, written, packed, words, weights=weights), table
 
 
 def every_derivation(engine, table, words):

@@ -13,7 +13,7 @@ from tinkuy.statistical.decoder import features
 from tinkuy.statistical.decoder.decode import decode_samples
 from tinkuy.statistical.decoder.input import gather_units
 from tinkuy.statistical.decoder.search import SearchSettings
-from tinkuy.statistical.training import Segmentation, train_phrase_engine
+from tinkuy.statistical.training import Segmentation, Shared, train_phrase_engine
 from tinkuy.statistical.word_model import INVENTED, TargetWords
 from tinkuy.text.indexed import IndexedText
 from tinkuy.text.subwords import END
@@ -33,7 +33,7 @@ def sampled(real_words):
         IndexedText.of(sources), IndexedText.of(targets), np.ones(80), np.ones(80), vocabulary, nothing, frozenset()
     )
     words = TargetWords.learn(text.target, nothing, real_words)
-    engine = train_phrase_engine(text, words, 0, Segmentation(8, 8))
+    engine = train_phrase_engine(text, Shared(words, None, frozenset()), 0, Segmentation(8, 8))
     weights = engine.model.weights * 0.03  # so that the samples vary
     weights[features.COPY] = -50
     batch = engine.batch(gather_units([Sentence(tokenise("casas muy perros casa encasa"), [])], vocabulary))

@@ -58,8 +58,10 @@ def server_process():
     processes = []
 
     def start(*arguments):
-        line = [sys.executable, "-m", "tinkuy", "serve", *map(str, arguments), "--port", "0"]
-        processes.append(subprocess.Popen(line, stdout=subprocess.PIPE, text=True))
+        program = os.environ.get("SERVE_WITH", "").split() or [sys.executable, "-m", "tinkuy"]  # for check_windows.sh
+        line = [*program, "serve", *map(str, arguments), "--port", "0"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        processes.append(subprocess.Popen(line, **pipes, text=True))
         return processes[-1], processes[-1].stdout.readline().strip()
 
     yield start

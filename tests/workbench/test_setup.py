@@ -5,6 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import httpx2
 import pytest
 from fastapi.testclient import TestClient
 from toy_language import sentence_pairs
@@ -220,6 +221,27 @@ def test_cancelling_leaves_the_model_as_it_was_and_served(model, open_folder, tm
         assert client.post("/api/translate", json=asked).json()["drafts"][0]["text"] == PAIRS[0][1]
         assert coordinator.post("cancellations", key="a")["job"]["state"] == "cancelled"
     assert files_of(model) == before and set(tmp_path.iterdir()) == listed
+
+
+@pytest.mark.slow
+def test_a_model_is_retrained_while_it_is_served(model, server_process, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    _, address = server_process()
+    source, correction = PAIRS[0][0], "Purunku tutapi takin."
+    with httpx2.Client(base_url=address, trust_env=False, timeout=300) as client:
+
+        def draft():
+            asked = {"model": 0, "target": "toy", "text": source}
+            return client.post("/api/translate", json=asked).json()["drafts"][0]["text"]
+
+        assert draft() == PAIRS[0][1]
+        tinkuy.load(model).correct(source, correction, by="Ana")
+        coordinator, drafts = Coordinator(client), set()
+        coordinator.post("retrainings", key="a", model=0)
+        assert coordinator.wait(lambda job: drafts.add(draft()))["state"] == "done"
+        assert drafts == {correction} == {draft()}
+    assert tinkuy.info(model)["corrections"]["count"] == 1
+    assert not list(tmp_path.glob("model-*")) and not list(tmp_path.glob(".model.*.partial"))
 
 
 def test_every_finding_stage_and_verdict_has_its_wording():

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tinkuy.cli.bars import above_bars
 from tinkuy.errors import TinkuyError
 from tinkuy.reports.text import format_table
 
@@ -20,7 +21,8 @@ _TWO_FILES = "two line-aligned files with any names, two USFM books or Paratext 
 
 def say(message: str) -> None:
     """Progress and warnings go to standard error."""
-    print(message, file=sys.stderr, flush=True)
+    with above_bars():
+        print(message, file=sys.stderr, flush=True)
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:

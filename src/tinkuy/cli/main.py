@@ -12,10 +12,11 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from tinkuy import TinkuyError, __version__
+from tinkuy.cli.bars import above_bars, shown
 from tinkuy.cli.interrupts import Interrupts
 from tinkuy.errors import naming_flags
 from tinkuy.files.encodings import text_encoding
-from tinkuy.progress import LOGGER
+from tinkuy.progress import LOGGER, displaying
 
 CLOSED_PIPE, INTERRUPTED = 141, 130  # as a shell reports these signals
 
@@ -69,7 +70,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
             arguments = _parsed(list(sys.argv[1:] if argv is None else argv))
-            with naming_flags(), _warnings_on_stderr(), text_encoding(getattr(arguments, "encoding", None)):
+            display = shown if os.environ.get("RANK", "0") == "0" else None  # Of several processes, the first shows.
+            encoding = getattr(arguments, "encoding", None)
+            with naming_flags(), _warnings_on_stderr(), displaying(display), text_encoding(encoding):
                 arguments.run(arguments)
         finally:
             sys.stdout.flush()
@@ -87,9 +90,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+class _AboveBars(logging.StreamHandler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with above_bars():
+            super().emit(record)
+
+
 @contextmanager
 def _warnings_on_stderr() -> Iterator[None]:
-    handler = logging.StreamHandler(sys.stderr)
+    handler = _AboveBars(sys.stderr)
     LOGGER.addHandler(handler)
     try:
         yield

@@ -10,11 +10,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from io import BufferedIOBase
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
+from tinkuy.cli.bars import above_bars
 from tinkuy.cli.common import say
 from tinkuy.errors import TinkuyError
-from tinkuy.progress import warn
+from tinkuy.progress import job, warn
 
 if TYPE_CHECKING:
     from tinkuy.translate.drafts import Draft
@@ -81,7 +83,7 @@ def run(arguments: argparse.Namespace) -> None:
         if "?" not in orthography.initial_letters + orthography.inner_letters:
             blocks = _noting_lost_letters(blocks)
     else:
-        blocks = stream_lines(arguments.file)
+        blocks = _as_job(stream_lines(arguments.file), Path(arguments.file))
     flagged: Counter[str] = Counter()
     with _opened(arguments.output) as output:
         for lines in blocks:
@@ -90,7 +92,8 @@ def run(arguments: argparse.Namespace) -> None:
                 lines = [json.dumps(asdict(draft), ensure_ascii=False) for draft in drafts]
             else:
                 lines = [_explained(draft) if arguments.explain else draft.text for draft in drafts]
-            print(*lines, sep="\n", file=output, flush=True)
+            with above_bars():
+                print(*lines, sep="\n", file=output, flush=True)
             flagged += _count_flags(drafts)
     if not (arguments.json or arguments.explain):
         _report_flags(flagged, "Lines")
@@ -125,6 +128,16 @@ def _translate_document(translator: "Translator", arguments: argparse.Namespace,
         sys.stdout.buffer.write(translated.content)
         sys.stdout.flush()
     _report_flags(_count_flags(filter(None, translated.drafts)), "Segments")
+
+
+def _as_job(blocks: Iterator[list[str]], file: Path) -> Iterator[list[str]]:
+    """A file may be too large to count its lines first, so the share that is done is judged by its bytes."""
+    with job(file.name) as done:
+        read = 0
+        for lines in blocks:
+            yield lines
+            read += len("\n".join(lines).encode("utf-8", "replace"))
+            done(read / max(file.stat().st_size, 1))
 
 
 def _noting_lost_letters(blocks: Iterator[list[str]]) -> Iterator[list[str]]:

@@ -2,6 +2,7 @@
 
 import csv
 import os
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -11,7 +12,7 @@ import pooch
 
 from tinkuy.errors import TinkuyError, argument
 from tinkuy.files.paths import sha256_of
-from tinkuy.progress import Progress, quiet
+from tinkuy.progress import Done, Progress, job, quiet
 
 HOST = "https://raw.githubusercontent.com"
 
@@ -30,6 +31,23 @@ def data_folder() -> Path:
     return Path(os.environ.get("TINKUY_DATA") or pooch.os_cache("tinkuy"))
 
 
+@dataclass
+class _Meter:
+    """What pooch takes for a progress bar."""
+
+    done: Done
+    total: int = 0
+    received: int = 0
+
+    def update(self, size: int) -> None:
+        self.received += size
+        self.done(self.received / self.total if self.total else 0)
+
+    def reset(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
 def fetch(name: str, download: bool = False, progress: Progress = quiet) -> Path:
     """The local path of a catalogued file. Nothing is downloaded or written unless `download` is set."""
     entry, path = entries()[name], data_folder() / name
@@ -45,7 +63,9 @@ def fetch(name: str, download: bool = False, progress: Progress = quiet) -> Path
     pooch.get_logger().setLevel("WARNING")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        return Path(pooch.retrieve(url, f"sha256:{entry['sha256']}", path.name, path.parent))
+        with job("Downloading") as done:
+            downloader = pooch.HTTPDownloader(progressbar=_Meter(done))
+            return Path(pooch.retrieve(url, f"sha256:{entry['sha256']}", path.name, path.parent, downloader=downloader))
     except ValueError:
         raise TinkuyError(f"{url} did not arrive as published, and was discarded. Try again.") from None
     except OSError as error:

@@ -19,8 +19,9 @@ from tinkuy.curate.slips import with_slips
 from tinkuy.errors import TinkuyError
 from tinkuy.files.paths import AnyPath, refuse_overwrite
 from tinkuy.files.writer import check_table_path, write_table
-from tinkuy.progress import Progress, quiet
+from tinkuy.progress import Done, Progress, job, quiet, unshown
 
+_REPAIRED, _PAIRED = 0.15, 0.75  # roughly the shares of the time
 _FINDINGS_SHOWN = 3  # of each kind
 _BLOCKS_SHOWN = 10  # Findings that cover a block of rows matter most, so more of them are shown.
 
@@ -77,7 +78,8 @@ def check(
     for path in filter(None, (output, rejected)):
         check_table_path(path)
     progress(f"Checking {len(data.pairs):,} pairs")
-    result = audit(data, held_out, score_pairs)
+    with job("Checking") as done:
+        result = audit(data, held_out, score_pairs, done)
     if output:
         write_table(output, _cleaned_rows(data, others))
     if rejected:
@@ -93,12 +95,14 @@ def check(
     return result
 
 
-def audit(corpus: Corpus, held_out: Mapping[str, Corpus], scorer: PairScorer) -> Audit:
+def audit(corpus: Corpus, held_out: Mapping[str, Corpus], scorer: PairScorer, done: Done = unshown) -> Audit:
     """Find the faults, and leave in `corpus` the pairs that are fit to train on. `held_out` has "dev" and "test"."""
     rows = len(corpus.pairs) + len(corpus.set_aside)
     findings = [*_reading_faults(corpus), *(each for other in held_out.values() for each in _reading_faults(other))]
     findings += repair(corpus) + list(lost_letters(corpus.pairs))
+    done(_REPAIRED)
     pairing = list(pairing_faults([pair for pair in corpus.pairs if not pair.is_entry], scorer))
+    done(_PAIRED)
     untranslated = set_aside_untranslated(corpus)
     explained = {(each.file, each.row) for each in untranslated}
     findings += untranslated + [each for each in pairing if each.last_row or (each.file, each.row) not in explained]

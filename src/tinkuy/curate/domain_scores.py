@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tinkuy.progress import as_job
 from tinkuy.text.similarity import gram_counts
 
 
@@ -36,7 +37,7 @@ def feature_decay(pool: Sequence[str], known: Sequence[str], like: Sequence[str]
         return float((worth[grams(index)] / (1 + seen[grams(index)]) ** 2).sum() / (len(pool[index]) + 30))
 
     # Lazy greedy selection: gains only fall, so an old gain is an upper bound and only the best is recomputed.
-    queue = [(-gain(index), index) for index in range(len(pool))]
+    queue = [(-gain(index), index) for index in as_job("Ranking", range(len(pool)))]
     heapq.heapify(queue)
     chosen: list[tuple[int, float]] = []
     while queue and len(chosen) < top:

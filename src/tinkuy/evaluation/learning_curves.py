@@ -13,7 +13,7 @@ from tinkuy.nli.examples import LABELS, Example, labels_of
 from tinkuy.nli.methods import draw_shots
 from tinkuy.nli.model import Measures, NliModel
 from tinkuy.nli.refit import refitted
-from tinkuy.progress import Progress, quiet
+from tinkuy.progress import Progress, as_job, quiet
 from tinkuy.reports.text import Rows
 
 SHOTS = (0, 1, 2, 4, 8, 16, 32, 64, 83)
@@ -41,7 +41,7 @@ def curve_of(
         count: [draw_shots(splits.train, count, seed) for seed in range(seeds if count else 1)] for count in counts
     }
     curve: Curve = {}
-    for count, drawn in draws.items():
+    for count, drawn in as_job("Shots", draws.items()):
         curve[count] = [accuracy_of(learn(some, seed), splits.test) for seed, some in enumerate(drawn)]
         progress(f"{count} shots: {mean(curve[count]):.1f}")
     return curve

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tinkuy.corpus.pairs import Pair
 from tinkuy.metrics.bootstrap import Estimate
 from tinkuy.metrics.translation import Scorer
-from tinkuy.progress import Progress
+from tinkuy.progress import Progress, as_job
 from tinkuy.reports.plots import Point
 from tinkuy.text.noise import add_noise
 from tinkuy.translate.translator import Translator
@@ -76,7 +76,7 @@ def under_noise(
 
     clean = [score(sources, system) for system in systems]
     curves = []
-    for noise in noises:
+    for noise in as_job("Noise", noises):
         progress(f"Translating with noise: {noise}")
         noisy = [add_noise(sources, noise, level) for level in LEVELS if level > 0]
         for system, clean_score in zip(systems, clean, strict=True):

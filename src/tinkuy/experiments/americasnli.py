@@ -29,7 +29,7 @@ from tinkuy.nli.examples import Example, labelled_examples, labels_of
 from tinkuy.nli.model import NliModel, load_nli, load_translator, nli_encoder
 from tinkuy.nli.refit import starting_weights
 from tinkuy.nli.training import train_nli
-from tinkuy.progress import Progress, quiet
+from tinkuy.progress import Progress, as_job, quiet
 from tinkuy.storage.folder import is_model, open_model
 
 FEW_SHOT_LANGUAGES = ("aym", "bzd", "cni", "quy", "tar")
@@ -60,7 +60,7 @@ def americasnli(
     encoder = nli_encoder(base) if base else None
     pairs: list[Example] = []
     chances: dict[str, list[np.ndarray]] = {}
-    for language, file in files.items():
+    for language, file in as_job("Languages", files.items()):
         test = labelled_examples(file)
         result.statistics.append(Statistics.of(language, test))
         with tempfile.TemporaryDirectory() as scratch:
@@ -106,7 +106,7 @@ def americasnli_fewshot(
     result.add_published("americasnli-fewshot")
     spanish = shipped_cue_words("es")
     assert spanish is not None
-    for language in languages:
+    for language in as_job("Languages", languages):
         names = (_FEW_SHOT.format(folder, language, split) for folder, split in _SPLITS)
         splits = Splits(*(labelled_examples(fetch(name, download, progress)) for name in names))
         corpus = read_corpus(americasnlp.task(language, False, download, progress).train, "es", language)

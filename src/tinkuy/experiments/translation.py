@@ -20,7 +20,7 @@ from tinkuy.files.text import read_lines
 from tinkuy.files.writer import write_table
 from tinkuy.metrics.diagnostics import diagnose, known_words
 from tinkuy.metrics.translation import Scorer
-from tinkuy.progress import Progress, quiet
+from tinkuy.progress import Progress, as_job, quiet
 from tinkuy.storage.folder import is_model
 from tinkuy.training.train import train
 from tinkuy.training.verdict import nearest_translations
@@ -93,7 +93,8 @@ def _benchmark(
     with TemporaryDirectory() as scratch:
         workspace = Workspace(Path(scratch), options.download, options.progress)
         all_tasks = [task_for(language, workspace) for language in languages]  # so that a missing file stops it early
-        results = [result for files in all_tasks for result in _run(files, Path(options.models or scratch), options)]
+        folder = Path(options.models or scratch)
+        results = [result for files in as_job("Languages", all_tasks) for result in _run(files, folder, options)]
     return TranslationBenchmark(results, published_scores(name))
 
 

@@ -9,12 +9,25 @@ from tinkuy.kernels import kernel, step
 from tinkuy.ragged import Ragged
 
 LETTER_ORDERS, ORDERS = 6, 10  # the last four are of words
+_KINDS = (0, LETTER_ORDERS), (LETTER_ORDERS, ORDERS - LETTER_ORDERS)  # each one's first column and its orders
 _CHRF_ORDERS = 8
 _BLEU_WEIGHT = 0.5
 # chrF counts recall four times as much as precision, so without this limit it would reward padding.
 MAX_LENGTH_RATIO = 1.02
 _SPACE = ord(" ")
-_GRAM = np.dtype([("key", np.int64), ("mass", np.float32), ("text", np.int32), ("seen", np.int32), ("slot", np.int32)])
+_MULTIPLIER = 0x5851F42D4C957F2D
+# Each repeat of an n-gram within a text has an entry of its own, so that clipped matches can be found by summing.
+_GRAM = np.dtype(
+    [
+        ("key", np.int64),
+        ("mass", np.float32),
+        ("repeat", np.uint32),  # the entry for its next occurrence in a text, or 0
+        ("shorter", np.uint32),  # the n-gram without its first symbol, or 0
+        ("text", np.int32),  # the last that had it
+        ("latest", np.uint32),  # the entry for its latest occurrence there
+        ("slot", np.uint32),
+    ]
+)
 
 
 class Matches(NamedTuple):
@@ -25,9 +38,10 @@ class Matches(NamedTuple):
 class _Scratch(NamedTuple):
     table: np.ndarray  # from hash to a number in `grams`, which counts from 1
     grams: np.ndarray
-    found: np.ndarray  # the number of each n-gram of the group, text by text and order by order
+    found: np.ndarray  # the number of each n-gram of the group, in the order of their ends, longest first
     symbols: np.ndarray  # [2, longest] one text's letters and words
-    keys: np.ndarray
+    keys: np.ndarray  # [longest] the hash of the symbols before each place
+    powers: np.ndarray  # of _MULTIPLIER
 
 
 def expected_matches(lines: Sequence[str], group_starts: np.ndarray, weights: np.ndarray) -> Matches:
@@ -38,9 +52,10 @@ def expected_matches(lines: Sequence[str], group_starts: np.ndarray, weights: np
     texts, group_starts = Ragged.of_texts([text.lower() for text in lines]), group_starts.copy()
     most = ORDERS * int(np.diff(texts.starts[group_starts]).max(initial=0)) + 1
     longest = int(texts.lengths().max(initial=0)) + 1
-    table = np.zeros(1 << (2 * most).bit_length(), np.int32)
+    table = np.zeros(1 << most.bit_length(), np.uint32)
     symbols, keys = np.empty((2, longest), np.int64), np.empty(longest, np.int64)
-    scratch = _Scratch(table, np.empty(2 * most, _GRAM), np.empty(most, np.uint32), symbols, keys)
+    powers = np.int64(_MULTIPLIER) ** np.arange(LETTER_ORDERS + 1)
+    scratch = _Scratch(table, np.empty(most, _GRAM), np.empty(most, np.uint32), symbols, keys, powers)
     matches = Matches(*np.zeros((2, len(weights), ORDERS), np.float32))
     _match(texts, group_starts, weights.astype(np.float32), scratch, matches)
     return matches
@@ -91,29 +106,20 @@ def _match(texts: Ragged, group_starts: np.ndarray, weights: np.ndarray, scratch
     for group in range(len(group_starts) - 1):
         grams, found = 1, 0
         for text in range(group_starts[group], group_starts[group + 1]):
-            letters, words = _read(texts.values[texts.starts[text] : texts.starts[text + 1]], scratch.symbols)
-            for order in range(ORDERS):
-                in_words = order >= LETTER_ORDERS
-                symbols, extra = scratch.symbols[int(in_words)], order - LETTER_ORDERS * in_words
-                count = max((words if in_words else letters) - extra, 0)
-                for at in range(count):
-                    scratch.keys[at] = (
-                        (scratch.keys[at] if extra else 1 + order) + symbols[at + extra]
-                    ) * 0x5851F42D4C957F2D
-                for at in range(count):
-                    number, grams = _occurrence(scratch, scratch.keys[at], text, grams)
-                    scratch.grams[number].mass += weights[text]
-                    scratch.found[found + at] = number
-                out.total[text, order] = count
-                found += count
+            sizes = _read(texts.values[texts.starts[text] : texts.starts[text + 1]], scratch.symbols)
+            for kind, (first, orders) in enumerate(_KINDS):
+                symbols = scratch.symbols[kind, : sizes[kind]]
+                grams, found = _count(scratch, symbols, kind, orders, text, weights[text], grams, found)
+                for order in range(orders):
+                    out.total[text, first + order] = max(sizes[kind] - order, 0)
         found = 0
         for text in range(group_starts[group], group_starts[group + 1]):
-            for order in range(ORDERS):
-                mass = np.float32(0)
-                for _ in range(int(out.total[text, order])):
-                    mass += scratch.grams[scratch.found[found]].mass
-                    found += 1
-                out.matched[text, order] = mass
+            for first, orders in _KINDS:
+                for end in range(1, int(out.total[text, first]) + 1):
+                    for order in range(min(end, orders) - 1, -1, -1):
+                        gram = scratch.grams[scratch.found[np.uint64(found)]]
+                        out.matched[text, np.uint64(first + order)] += gram.mass
+                        found += 1
         for used in range(1, grams):
             scratch.table[scratch.grams[used].slot] = 0
 
@@ -134,31 +140,54 @@ def _read(text: np.ndarray, symbols: np.ndarray) -> tuple[int, int]:
 
 
 @step
-def _occurrence(scratch: _Scratch, key: int, text: int, grams: int) -> tuple[np.uint32, int]:
-    """The id of this occurrence of an n-gram, and the next free id.
+def _count(
+    scratch: _Scratch, symbols: np.ndarray, kind: int, orders: int, text: int, weight: float, grams: int, found: int
+) -> tuple[int, int]:
+    """Add a text's weight to its n-grams of letters or of words. Return the new numbers of entries and occurrences.
 
-    Each repeat within a text gets an id of its own, so that clipped matches can be found by summing.
+    Candidates are much alike, so most places take one look-up: their longest n-gram leads to all the shorter ones.
     """
-    number, grams = _number(scratch, key, grams)
-    gram = scratch.grams[number]
-    if gram.text != text:
-        gram.text, gram.seen = text, 1
-        return number, grams
-    gram.seen += 1
-    return _number(scratch, (key ^ key >> 29) + gram.seen * 0x2545F4914F6CDD1D, grams)
+    scratch.keys[0] = 0
+    for at in range(len(symbols)):
+        scratch.keys[at + 1] = (scratch.keys[at] + 2 * symbols[at] + kind + 2) * _MULTIPLIER
+    for end in range(1, len(symbols) + 1):
+        number, grams = _longest(scratch, end, min(end, orders), grams)
+        while number:
+            gram = scratch.grams[number]
+            repeat = scratch.grams[gram.latest].repeat
+            entry = repeat if gram.text == text else number
+            if not entry:
+                entry = scratch.grams[gram.latest].repeat = np.uint32(grams)
+                scratch.grams[entry].mass = scratch.grams[entry].repeat = scratch.grams[entry].slot = 0
+                grams += 1
+            gram.text, gram.latest = text, entry
+            scratch.grams[entry].mass += weight
+            scratch.found[np.uint64(found)] = entry
+            number, found = gram.shorter, found + 1
+    return grams, found
 
 
 @step
-def _number(scratch: _Scratch, key: int, grams: int) -> tuple[np.uint32, int]:
-    """Look up an n-gram in the open-addressing table, adding it if it is new. Return its id and the next free id."""
-    mask = np.uint64(len(scratch.table) - 1)
-    slot = np.uint64(key >> 36) & mask
-    while scratch.table[slot]:
-        number = np.uint32(scratch.table[slot])
-        if scratch.grams[number].key == key:
-            return number, grams
-        slot = slot + np.uint64(1) & mask
-    scratch.table[slot] = grams
-    gram = scratch.grams[grams]
-    gram.key, gram.mass, gram.text, gram.slot = key, 0, -1, slot
-    return np.uint32(grams), grams + 1
+def _longest(scratch: _Scratch, end: int, length: int, grams: int) -> tuple[np.uint32, int]:
+    """The entry of the n-gram of this length that ends here, and the next free one. Any that are new are added."""
+    mask, free, number = np.uint64(len(scratch.table) - 1), grams, np.uint32(0)
+    for size in range(length, 0, -1):
+        key = scratch.keys[end] - scratch.keys[end - size] * scratch.powers[size]
+        slot = np.uint64(key >> 36) & mask
+        while scratch.table[slot] and scratch.grams[scratch.table[slot]].key != key:
+            slot = slot + np.uint64(1) & mask
+        entry = scratch.table[slot]
+        is_known = entry != 0
+        if not is_known:
+            entry = scratch.table[slot] = np.uint32(free)
+            gram = scratch.grams[entry]
+            gram.key, gram.slot, gram.text, gram.latest = key, slot, -1, entry
+            gram.mass = gram.repeat = gram.shorter = 0
+            free += 1
+        if size == length:
+            number = entry
+        else:
+            scratch.grams[grams + length - size - 1].shorter = entry
+        if is_known:
+            break
+    return number, free

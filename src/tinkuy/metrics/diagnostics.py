@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from tinkuy.metrics.translation import Scorer, is_mostly_unspaced
 from tinkuy.text.letters import normalise
-from tinkuy.text.major_languages import real_words
+from tinkuy.text.major_languages import listed_words
 from tinkuy.text.words import words_of
 
 HEADINGS = ("doubled %", "invented %", "wrong-source chrF++")
@@ -38,7 +38,7 @@ def doubled_share(texts: Sequence[str]) -> float:
 
 def known_words(training: Iterable[str], language: str) -> frozenset[str]:
     """The words of the training text, and those that wordfreq lists for the language."""
-    return real_words(language) | _vocabulary(training)
+    return frozenset(listed_words(language)) | _vocabulary(training)
 
 
 def invented_words(text: str, source: str, known: Set[str]) -> list[str]:

@@ -24,7 +24,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 def _state() -> PartialState:
     """The process state. accelerate runs several CPU processes as one job only if it is given `cpu=True`."""
-    return PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available())
+    return PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.cuda.is_available())
 
 
 def best_device() -> torch.device:

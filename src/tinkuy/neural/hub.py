@@ -1,6 +1,7 @@
 """Opening a model from the Hugging Face hub or a folder. No code that comes with a model is ever run."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub.utils import enable_progress_bars
 
 from tinkuy.errors import TinkuyError
 from tinkuy.files.paths import AnyPath
@@ -24,6 +26,8 @@ def quietly() -> Iterator[None]:
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+    if bars and sys.stderr and sys.stderr.isatty():  # That also hid the hub's own, and a download may take an hour.
+        enable_progress_bars()
     try:
         yield
     finally:

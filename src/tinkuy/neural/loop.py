@@ -15,7 +15,7 @@ from tinkuy.errors import TinkuyError, argument
 from tinkuy.neural.batches import Batch, length_batches
 from tinkuy.neural.checkpoint import Checkpoint, TrainingState, Weights, copy_into
 from tinkuy.neural.devices import mean_across_processes, new_accelerator
-from tinkuy.progress import Progress, quiet
+from tinkuy.progress import Done, Progress, job, quiet
 from tinkuy.sampling import check_seed
 
 _REPORT_SECONDS = 30
@@ -86,7 +86,8 @@ class Outcome:
 
 def fit(task: Task, schedule: Schedule, checkpoint: Checkpoint | None = None, progress: Progress = quiet) -> Outcome:
     """Train in place, on a GPU if there is one. The weights that scored best on dev are kept, even the initial ones."""
-    return _Run(task, schedule, checkpoint, progress).train()
+    with job("Training") as done:
+        return _Run(task, schedule, checkpoint, progress).train(done)
 
 
 class _Run:
@@ -109,7 +110,7 @@ class _Run:
         self.check_every = min(schedule.check_every, self.per_epoch)
         self.save_seconds = 60 * schedule.save_minutes * max(_checkpoint_gigabytes(self.weights, schedule), 1)
 
-    def train(self) -> Outcome:
+    def train(self, done: Done) -> Outcome:
         state, started = self.state, time.monotonic() - self.state.seconds
         saved = reported = state.seconds
         losses: list[float] = []
@@ -124,6 +125,7 @@ class _Run:
             if state.step % self.check_every == 0:
                 self._check()
             state.seconds = mean_across_processes(time.monotonic() - started)
+            done(self._share_done())
             self._add_to_mean()
             timed_from = timed_from or (state.step, state.seconds)
             steps, seconds = state.step - timed_from[0], state.seconds - timed_from[1]

@@ -18,6 +18,7 @@ from tinkuy.neural.batches import Batch, encoder_batch, length_batches, padded
 from tinkuy.neural.devices import best_device, has_fast_bfloat16
 from tinkuy.neural.encoders.relative_positions import distances_within
 from tinkuy.nli.examples import LABELS, Example, label_named
+from tinkuy.progress import as_job
 
 _HEAD_FILE = "nli_head.safetensors"
 # States are pooled at this share of the depth. The top layers hold little but the predicted label.
@@ -128,12 +129,14 @@ class Encoder(torch.nn.Module):
         # A pair's padding depends on its own length alone, so that the rest of its batch cannot affect the rounding.
         widths = [min(math.ceil(len(pair.ids) / _WIDTH_STEP) * _WIDTH_STEP, self.longest) for pair in pairs]
         most_tokens = 768 if device.type == "cpu" else 16_384  # A CPU is fastest when a batch stays in its cache.
+        batches = []
         for width, alike in groupby(sorted(range(len(pairs)), key=widths.__getitem__), widths.__getitem__):
             group = np.array(list(alike))
-            for chosen in (group[some] for some in length_batches([width] * len(group), 512, most_tokens)):
-                batch = self.batch_of([pairs[index] for index in chosen], width)
-                logits, states = self({name: value.to(device) for name, value in batch.items()})
-                scores[chosen], pooled[chosen] = logits.log_softmax(1).cpu().numpy(), states.cpu().numpy()
+            batches += [(width, group[some]) for some in length_batches([width] * len(group), 512, most_tokens)]
+        for width, chosen in as_job("Reading pairs", batches):
+            batch = self.batch_of([pairs[index] for index in chosen], width)
+            logits, states = self({name: value.to(device) for name, value in batch.items()})
+            scores[chosen], pooled[chosen] = logits.log_softmax(1).cpu().numpy(), states.cpu().numpy()
         return Reading(scores, pooled, np.array([pair.cut for pair in pairs], bool))
 
 

@@ -19,7 +19,7 @@ from tinkuy.nli.cues.model import Cues
 from tinkuy.nli.examples import LABELS, Columns, Example, Examples, rewritten, row_list, unlabelled_examples
 from tinkuy.nli.respelling import Respeller
 from tinkuy.nli.validation import ENCODER, encoder_folder, translator_folder
-from tinkuy.progress import Progress, quiet, warn
+from tinkuy.progress import Progress, as_job, quiet, warn
 from tinkuy.storage.arrays import require
 from tinkuy.storage.folder import MANIFEST, ModelFolder, open_model, write_json
 
@@ -125,7 +125,7 @@ class NliModel:
         if any(first.file == second.file and second.row > first.row + 1 for first, second in pairwise(examples)):
             warn("Rows that hold no pair were passed over, so the output has fewer lines than the file.")
         predictions = Predictions(explained=explain)
-        for start in range(0, len(examples), _CHUNK):
+        for start in as_job("Predicting", range(0, len(examples), _CHUNK)):
             predictions += self.decide(examples[start : start + _CHUNK], explain).predictions
             if self.encoder and len(predictions) < len(examples):
                 progress(f"{len(predictions):,} of {len(examples):,} pairs")

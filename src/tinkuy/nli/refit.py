@@ -8,6 +8,7 @@ from tinkuy.nli import logistic
 from tinkuy.nli.cues.model import shipped_weights
 from tinkuy.nli.examples import LABELS, Example, labels_of
 from tinkuy.nli.model import Measures, NliModel
+from tinkuy.progress import as_job
 
 # On rough translations an encoder is overconfident, and biased towards neutral. Its weight beside the cues, and its
 # mean centred log-probabilities on such text, were measured on AmericasNLI dev.
@@ -66,7 +67,7 @@ def refitted(
             )
         return loss
 
-    strength = min(logistic.STRENGTHS, key=held_out_loss)
+    strength = min(as_job("Fitting", logistic.STRENGTHS), key=held_out_loss)
     weights = regression.fit(strength)
     slopes = weights[:-1] / scale[:, None]
     return np.vstack([slopes, weights[-1] - centre @ slopes]), strength

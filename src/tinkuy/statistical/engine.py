@@ -1,15 +1,17 @@
 """One statistical system behind the engine interface: its segmenters, phrase table, language model and weights."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import chain, pairwise
+from math import ceil
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
 from tinkuy.engine import Candidates, Engine, Link, Sentence
+from tinkuy.kernels import Result, in_parallel
 from tinkuy.ragged import Ragged
 from tinkuy.statistical.decoder.decode import decode_nbest, decode_samples
 from tinkuy.statistical.decoder.features import default_weights
@@ -18,9 +20,9 @@ from tinkuy.statistical.decoder.model import DecoderModel
 from tinkuy.statistical.decoder.nbest import NBestBuffers
 from tinkuy.statistical.decoder.search import SearchSettings
 from tinkuy.statistical.decoder.sparse_features import SPARSE_FEATURE_COUNT, SparseFeatures, hash_pieces
-from tinkuy.statistical.language_model import LanguageModel, NGrams
 from tinkuy.statistical.phrases.table import PhraseTable
 from tinkuy.statistical.serialisation import SavedSystem, load_system, save_system
+from tinkuy.statistical.target_pieces import TargetPieces
 from tinkuy.statistical.trie import index_children
 from tinkuy.statistical.tuning import Samples, favour_copying_unknown_words, tune
 from tinkuy.statistical.word_model import TargetWords, word_hashes
@@ -29,8 +31,9 @@ from tinkuy.text.indexed import IndexedText
 from tinkuy.text.subwords import Segmenter, piece_lengths, stems
 from tinkuy.text.word_counts import SourceWordCounts
 
-_SEARCH = SearchSettings(beam_size=40, beam_threshold=8.0, distortion_limit=5)
+_SEARCH = SearchSettings(beam_size=20, beam_threshold=8.0, distortion_limit=5)
 _TUNING_SAMPLES = 20
+_AT_ONCE = 64  # tuning sentences for one thread; the room for their samples is allocated together
 _DISTANT = 0.15  # the share of the references' words that the corpus lacks
 
 
@@ -39,9 +42,8 @@ class StatisticalEngine(Engine):
     vocabulary: SourceWordCounts
     stem_letters: int | None  # source words are cut to this many letters, without accents
     source_segmenter: Segmenter
-    target_segmenter: Segmenter
+    target: TargetPieces
     table: PhraseTable
-    ngrams: NGrams
     target_words: TargetWords
     tuned_on_a_sample: bool = False  # of its own corpus, rather than on a dev set
     weights: np.ndarray = field(default_factory=default_weights)
@@ -64,24 +66,26 @@ class StatisticalEngine(Engine):
         return engine
 
     def tuned(
-        self, sentences: Sequence[Sentence], references: Sequence[str], seed: int, again: bool
+        self, sentences: Sequence[Sentence], references: Sequence[str], seed: int, again: bool, workers: int = 1
     ) -> "StatisticalEngine":
         batch = self.batch(gather_units(sentences, self.vocabulary))
 
+        def in_parts(decode: Callable[[Batch], Result], chosen: np.ndarray) -> Iterator[Result]:
+            parts = np.array_split(chosen, ceil(len(chosen) / _AT_ONCE))
+            return in_parallel(
+                decode, (batch._replace(sentences=batch.sentences.take(part)) for part in parts), workers
+            )
+
         def sample(weights: np.ndarray, sparse_weights: np.ndarray, chosen: np.ndarray) -> Samples:
-            minibatch = batch._replace(sentences=batch.sentences.take(chosen))
-            output = decode_samples(self._model_with(weights, sparse_weights), minibatch, _SEARCH, _TUNING_SAMPLES)
-            texts = output.texts()
-            count = len(texts)
-            sparse = Ragged(output.sparse_ids[: output.sparse_starts[count]], output.sparse_starts[: count + 1])
-            return Samples(texts, output.features[:count], sparse, output.scores[:count], output.first_candidate)
+            return Samples.joined(list(in_parts(partial(_samples, self._model_with(weights, sparse_weights)), chosen)))
 
         # Sparse features mostly learn how the tuning set differs from the corpus. If it differs little, they overfit.
         is_distant = not self.tuned_on_a_sample and _unseen_share(references, self.corpus_words) > _DISTANT
         weights, sparse_weights = tune(sample, references, self.weights, self.sparse_weights, is_distant, seed, again)
 
         def translate(trial_weights: np.ndarray) -> list[str]:
-            return decode_nbest(self._model_with(trial_weights, sparse_weights), batch, _SEARCH, 1).texts()
+            model, every = self._model_with(trial_weights, sparse_weights), np.arange(len(sentences))
+            return list(chain(*in_parts(lambda part: decode_nbest(model, part, _SEARCH, 1).texts(), every)))
 
         if self.tuned_on_a_sample and references:
             weights = favour_copying_unknown_words(translate, references, weights)
@@ -103,7 +107,7 @@ class StatisticalEngine(Engine):
             is_stem=stem_pieces(units.source_words, source_pieces, self.model.source_letters, self.vocabulary),
             is_number=np.array([text.lstrip("$+-.")[:1].isdecimal() for text in units.copy_texts], np.bool_),
             copy_hashes=copied.sentences._replace(values=word_hashes(copied.vocabulary)[copied.sentences.values]),
-            copy_pieces=copied.in_pieces(self.target_segmenter).sentences,
+            copy_pieces=copied.in_pieces(self.target.segmenter).sentences,
             copy_texts=Ragged.of_texts(units.copy_texts),
             copy_features=units.copy_features,
             roles=units.roles,
@@ -112,17 +116,18 @@ class StatisticalEngine(Engine):
 
     @cached_property
     def model(self) -> DecoderModel:
-        source_pieces, target_pieces = self.source_segmenter.pieces, self.target_segmenter.pieces
+        source_pieces = self.source_segmenter.pieces
         return DecoderModel(
             table=self.table,
             table_index=index_children(self.table.parent, self.table.piece),
-            language_model=LanguageModel.of(self.ngrams),
+            language_model=self.target.language_model,
             words=self.target_words.model,
             source_letters=piece_lengths(self.source_segmenter),
             best_translation_probability=self.table.best_translation_probability(len(source_pieces)),
-            target_texts=Ragged.of_texts(target_pieces),
+            target_texts=self.target.texts,
+            longest_translation=self.table.longest_translation(self.target.texts.lengths()),
             weights=self.weights.astype(np.float32),
-            sparse_features=SparseFeatures(self.sparse_weights, hash_pieces(source_pieces), hash_pieces(target_pieces)),
+            sparse_features=SparseFeatures(self.sparse_weights, hash_pieces(source_pieces), self.target.hashes),
         )
 
     def save(self, folder: Path) -> None:
@@ -134,6 +139,14 @@ class StatisticalEngine(Engine):
         direction = folder.rpartition("/")[0]
         target_words = model.shared(direction, lambda: TargetWords.load(model, direction))
         return cls(vocabulary, target_words=target_words, **load_system(model, folder)._asdict())
+
+
+def _samples(model: DecoderModel, batch: Batch) -> Samples:
+    output = decode_samples(model, batch, _SEARCH, _TUNING_SAMPLES)
+    texts = output.texts()
+    count = len(texts)
+    sparse = Ragged(output.sparse_ids[: output.sparse_starts[count]].copy(), output.sparse_starts[: count + 1])
+    return Samples(texts, output.features[:count], sparse, output.scores[:count], output.first_candidate)
 
 
 def _unseen_share(texts: Sequence[str], known: frozenset[str]) -> float:

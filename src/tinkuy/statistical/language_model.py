@@ -8,7 +8,7 @@ import numpy as np
 from tinkuy.kernels import step
 from tinkuy.ragged import Ragged, starts_of
 from tinkuy.statistical.kneser_ney import discounted_counts
-from tinkuy.statistical.trie import ABSENT, ROOT, child, index_children, number_pairs
+from tinkuy.statistical.trie import ABSENT, ROOT, child, index_children, indexed_keys, number_pairs
 from tinkuy.storage.arrays import indices, require
 from tinkuy.text.subwords import END, START
 
@@ -62,6 +62,11 @@ class LanguageModel(NamedTuple):
             state[dead_ends] = ngrams.shorter[state[dead_ends]]
         weights = np.column_stack([ngrams.log_probability, ngrams.log_backoff]).astype(np.float32)
         return cls(index_children(ngrams.context, ngrams.piece), weights, np.column_stack([state, ngrams.shorter]))
+
+    def ngrams(self) -> NGrams:
+        """To be saved. They are not kept beside the automaton, which would take half as much memory again."""
+        log_probability, log_backoff = self.weights.T
+        return NGrams(*indexed_keys(self.children), self.transitions[:, _BACKOFF_STATE], log_probability, log_backoff)
 
 
 @step

@@ -3,6 +3,7 @@
 Kernels check nothing, so loading makes sure that indices are in range, scores are finite and no piece is empty.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -11,8 +12,9 @@ from msgspec import Meta, Struct
 
 from tinkuy.statistical.decoder.features import FEATURES
 from tinkuy.statistical.decoder.sparse_features import SPARSE_FEATURE_COUNT
-from tinkuy.statistical.language_model import NGrams
+from tinkuy.statistical.language_model import LanguageModel, NGrams
 from tinkuy.statistical.phrases.table import PhraseTable
+from tinkuy.statistical.target_pieces import TargetPieces
 from tinkuy.storage.arrays import indices, load_arrays, require, save_arrays
 from tinkuy.storage.folder import ModelFolder, write_json
 from tinkuy.storage.shapes import Weight
@@ -26,9 +28,8 @@ class SavedSystem(NamedTuple):
 
     stem_letters: int | None
     source_segmenter: Segmenter
-    target_segmenter: Segmenter
+    target: TargetPieces
     table: PhraseTable
-    ngrams: NGrams
     weights: np.ndarray
     sparse_weights: np.ndarray
 
@@ -43,15 +44,17 @@ class _Settings(Struct):
 def save_system(system: SavedSystem, folder: Path) -> None:
     settings = {
         "segmenter": _name_of(system.source_segmenter),
-        "target_segmenter": _name_of(system.target_segmenter),
+        "target_segmenter": _name_of(system.target.segmenter),
         "stem_letters": system.stem_letters,
         "weights": {feature.name: weight for feature, weight in zip(FEATURES, system.weights.tolist(), strict=True)},
     }
     write_json(folder / "engine.json", settings, indent=1)
     (folder / "source.pieces").write_bytes(system.source_segmenter.to_bytes())
-    (folder / "target.pieces").write_bytes(system.target_segmenter.to_bytes())
+    home = folder.parent if isinstance(system.target.segmenter, WholeWords) else folder
+    if not (home / "target.pieces").exists():  # The systems that write whole words share these two files.
+        (home / "target.pieces").write_bytes(system.target.segmenter.to_bytes())
+        save_arrays(home / "ngrams.npz", system.target.language_model.ngrams()._asdict())
     save_arrays(folder / "phrases.npz", system.table.stored())
-    save_arrays(folder / "ngrams.npz", system.ngrams._asdict())
     nonzero = np.flatnonzero(system.sparse_weights)
     save_arrays(folder / "biases.npz", {"slots": nonzero, "values": system.sparse_weights[nonzero]})
 
@@ -65,22 +68,30 @@ def load_system(model: ModelFolder, folder: str) -> SavedSystem:
     with model.reading(folder):
         segmenter = _SEGMENTERS[settings["segmenter"]]
         source = _checked_pieces(segmenter(model.file(f"{folder}/source.pieces").read_bytes()))
-        segmenter = _SEGMENTERS[settings.get("target_segmenter", settings["segmenter"])]
-        target = _checked_pieces(segmenter(model.file(f"{folder}/target.pieces").read_bytes()))
+        load_target = partial(_load_target, model, settings.get("target_segmenter", settings["segmenter"]))
+        if f"{folder}/target.pieces" in model.manifest["files"]:
+            target = load_target(folder)
+        else:
+            direction = folder.rpartition("/")[0]
+            target = model.shared(f"{direction}/target.pieces", lambda: load_target(direction))
         phrases = load_arrays(model.file(f"{folder}/phrases.npz"))
-        ngrams = load_arrays(model.file(f"{folder}/ngrams.npz"))
         sparse_weights = load_arrays(model.file(f"{folder}/biases.npz"))
         return SavedSystem(
             stem_letters=settings["stem_letters"],
             source_segmenter=source,
-            target_segmenter=target,
-            table=PhraseTable.checked(phrases, len(source.pieces), len(target.pieces)),
-            ngrams=NGrams.checked(ngrams, len(target.pieces)),
+            target=target,
+            table=PhraseTable.checked(phrases, len(source.pieces), len(target.segmenter.pieces)),
             weights=np.array(
                 [settings["weights"].get(feature.name, feature.weight_if_missing) for feature in FEATURES], np.float64
             ),
             sparse_weights=_checked_sparse_weights(**sparse_weights),
         )
+
+
+def _load_target(model: ModelFolder, kind: str, folder: str) -> TargetPieces:
+    segmenter = _checked_pieces(_SEGMENTERS[kind](model.file(f"{folder}/target.pieces").read_bytes()))
+    ngrams = NGrams.checked(load_arrays(model.file(f"{folder}/ngrams.npz")), len(segmenter.pieces))
+    return TargetPieces(segmenter, LanguageModel.of(ngrams))
 
 
 def _checked_pieces(segmenter: Segmenter) -> Segmenter:

@@ -12,7 +12,6 @@ from tinkuy.ragged import Ragged
 from tinkuy.statistical.decoder.features import default_weights
 from tinkuy.statistical.decoder.input import stem_pieces
 from tinkuy.statistical.engine import StatisticalEngine
-from tinkuy.statistical.language_model import estimate
 from tinkuy.statistical.phrases.score import build_table
 from tinkuy.statistical.phrases.table import (
     SOURCE_GIVEN_TARGET,
@@ -23,9 +22,10 @@ from tinkuy.statistical.phrases.table import (
     pack_table,
     quantised,
 )
+from tinkuy.statistical.target_pieces import TargetPieces
 from tinkuy.statistical.trie import ABSENT, ROOT
 from tinkuy.statistical.word_model import TargetWords
-from tinkuy.text.subwords import OTHER, Segmenter, Subwords, WholeWords, piece_lengths, stems
+from tinkuy.text.subwords import OTHER, Subwords, WholeWords, piece_lengths, stems
 
 _MANY_WORDS = 1_000_000
 _NEARLY_WORDS = 2000  # pieces
@@ -58,31 +58,42 @@ SEGMENTATIONS = (
 )
 
 
+class Shared(NamedTuple):
+    """What all the systems of a direction use."""
+
+    target_words: TargetWords
+    whole_words: TargetPieces | None  # if any system may write them
+    corpus_words: frozenset[str]
+
+    @classmethod
+    def learn(cls, text: TrainingText) -> "Shared":
+        return cls(
+            TargetWords.learn(text.target, text.background, text.real_words),
+            TargetPieces.whole_words(text) if text.real_words or text.has_few_forms else None,
+            frozenset(text.target.vocabulary),
+        )
+
+
 def train_phrase_engine(
-    text: TrainingText, target_words: TargetWords, seed: int, segmentation: Segmentation
+    text: TrainingText, shared: Shared, seed: int, segmentation: Segmentation, workers: int = 1
 ) -> StatisticalEngine:
     # A large corpus gets larger vocabularies. It has the counts for longer pieces, and fewer tokens take less memory.
     scale = max(len(text.source.sentences.values) / _MANY_WORDS, 1) ** 0.75
     source_words = text.source._replace(vocabulary=stems(text.source.vocabulary, segmentation.stem_letters))
     source_segmenter = Subwords.learn(source_words.counts(text.pair_weights), round(scale * segmentation.source_pieces))
     source = source_words.in_pieces(source_segmenter)
-    target_segmenter: Segmenter
     # Pieces of a major language mostly make words that do not exist. Another language with few forms gets systems of
     # both kinds, so that a new word is written only where the whole words have nothing to agree on.
-    whole_words = bool(text.real_words) or (text.has_few_forms and segmentation.target_pieces >= _NEARLY_WORDS)
-    if whole_words:
-        target_segmenter = WholeWords("\n".join(text.target.vocabulary).encode())
-        target = text.target.in_pieces(target_segmenter)
+    if shared.whole_words and (text.real_words or segmentation.target_pieces >= _NEARLY_WORDS):
+        written = shared.whole_words
+        target = text.target.in_pieces(written.segmenter)
         aligned = target.stemmed(segmentation.target_stem_letters)
     else:
         counts = text.target.counts(text.target_weights)
-        target_segmenter = Subwords.learn(counts, round(scale * segmentation.target_pieces))
-        target = aligned = text.target.in_pieces(target_segmenter)
-    ngrams = estimate(target.sentences, text.target_weights, len(target.vocabulary))
+        written = TargetPieces.learn(text, Subwords.learn(counts, round(scale * segmentation.target_pieces)))
+        target = aligned = text.target.in_pieces(written.segmenter)
     kept = alignable(source.sentences, target.sentences)
-    alignment = align(source.take(kept), aligned.take(kept), seed, workers=1)._replace(
-        target=target.sentences.take(kept)
-    )
+    alignment = align(source.take(kept), aligned.take(kept), seed, workers)._replace(target=target.sentences.take(kept))
 
     pieces = source_segmenter.split(source_words.vocabulary)
     is_stem = stem_pieces(text.source.vocabulary, pieces, piece_lengths(source_segmenter), text.vocabulary)
@@ -92,34 +103,31 @@ def train_phrase_engine(
         text.vocabulary,
         segmentation.stem_letters,
         source_segmenter,
-        target_segmenter,
+        written,
         table,
-        ngrams,
-        target_words,
+        shared.target_words,
         text.tuned_on_a_sample,
-        default_weights(whole_words),
-        corpus_words=frozenset(text.target.vocabulary),
+        default_weights(whole_words=written is shared.whole_words),
+        corpus_words=shared.corpus_words,
     )
 
 
-def train_word_engine(text: TrainingText, target_words: TargetWords, seed: int) -> StatisticalEngine:
+def train_word_engine(text: TrainingText, shared: Shared, seed: int, workers: int = 1) -> StatisticalEngine:
     """IBM Model 2's word translations in both directions, with a word trigram model."""
     source_segmenter = WholeWords("\n".join(text.source.vocabulary).encode())
-    target_segmenter = WholeWords("\n".join(text.target.vocabulary).encode())
-    source, target = text.source.in_pieces(source_segmenter), text.target.in_pieces(target_segmenter)
+    written = TargetPieces.whole_words(text, order=3)
+    source, target = text.source.in_pieces(source_segmenter), text.target.in_pieces(written.segmenter)
     kept = alignable(source.sentences, target.sentences)
     table = _word_table(source.sentences.take(kept), target.sentences.take(kept), len(source.vocabulary))
-    ngrams = estimate(target.sentences, text.target_weights, len(target.vocabulary), order=3)
     return StatisticalEngine(
         text.vocabulary,
         None,
         source_segmenter,
-        target_segmenter,
+        written,
         table,
-        ngrams,
-        target_words,
+        shared.target_words,
         text.tuned_on_a_sample,
-        corpus_words=frozenset(text.target.vocabulary),
+        corpus_words=shared.corpus_words,
     )
 
 

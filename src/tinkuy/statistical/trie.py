@@ -23,6 +23,14 @@ def index_children(parents: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     return index
 
 
+def indexed_keys(index: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The parents and pieces that `index_children` was given."""
+    rows = index[index[:, _CHILD] != ABSENT]
+    keys = np.empty_like(rows)
+    keys[rows[:, _CHILD]] = rows
+    return keys[:, _PARENT], keys[:, _PIECE]
+
+
 def _empty_index(entries: int) -> np.ndarray:
     return np.full((entries * 2 + 1, 3), ABSENT, np.int32)
 

@@ -6,13 +6,14 @@ the lists no longer hold the model's best translations.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from tinkuy.metrics.chrf import LETTER_ORDERS, MAX_LENGTH_RATIO, objective, reference_matches
-from tinkuy.ragged import Ragged
+from tinkuy.ragged import Ragged, starts_of
 from tinkuy.statistical.decoder.features import COPIED_UNKNOWN, TUNED_FEATURES
 
 # Each iteration's step size, as a share of the weights' norm.
@@ -35,6 +36,18 @@ class Samples(NamedTuple):
     sparse_features: Ragged  # the ids of those that fire on each text
     counts: np.ndarray  # how often each text was drawn
     starts: np.ndarray  # [sentences + 1]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Samples"]) -> "Samples":
+        texts, features, sparse, counts, starts = zip(*parts, strict=True)
+        sizes = np.concatenate([np.diff(each) for each in starts])
+        return cls(
+            list(chain(*texts)),
+            np.concatenate(features),
+            Ragged.joined(sparse),
+            np.concatenate(counts),
+            starts_of(sizes),
+        )
 
 
 # Takes the weights, the sparse weights and the numbers of some tuning sentences, and samples their translations.

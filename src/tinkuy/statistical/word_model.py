@@ -48,7 +48,7 @@ class WordModel(NamedTuple):
 class TargetWords:
     words: list[str]  # those of the n-gram model, punctuation first and then the commonest
     other_real_words: list[str]  # If there are any, no further word exists.
-    ngrams: NGrams
+    language_model: LanguageModel
 
     @classmethod
     def learn(cls, corpus: IndexedText, background: IndexedText, real_words: Collection[str]) -> "TargetWords":
@@ -64,7 +64,7 @@ class TargetWords:
         lengths = np.concatenate([text.sentences.lengths() for text in (corpus, background)])
         sentences = Ragged(np.concatenate(values), starts_of(lengths))
         ngrams = estimate(sentences, np.ones(len(lengths)), _FIRST_WORD + len(words), order=3)
-        return cls(words, sorted(word for word in real_words if word not in numbers), ngrams)
+        return cls(words, sorted(word for word in real_words if word not in numbers), LanguageModel.of(ngrams))
 
     @classmethod
     def none(cls) -> "TargetWords":
@@ -82,8 +82,8 @@ class TargetWords:
         entries[entry_of[texts.starts[1:] - 1], 0] = numbers
         entries[:, 1] = np.repeat(numbers, texts.lengths())[first]
         first_word = _FIRST_WORD + sum(1 for _ in takewhile(lambda word: not _has_letters(word), self.words))
-        prefixes, language_model = index_children(hashes, np.zeros(len(hashes))), LanguageModel.of(self.ngrams)
-        return WordModel(prefixes, entries, unlisted, first_word, language_model, cache=language_model)
+        prefixes = index_children(hashes, np.zeros(len(hashes)))
+        return WordModel(prefixes, entries, unlisted, first_word, self.language_model, cache=self.language_model)
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -99,7 +99,7 @@ class TargetWords:
     def log_probabilities(self, history: Sequence[str] | None, numbers: np.ndarray) -> np.ndarray:
         """Of each word, after these first words of a sentence, or with None after any."""
         found, before = np.empty(len(numbers)), self.numbers_of((history or [])[-2:])
-        _score_words(self.model.language_model, history is not None, before, numbers, found)
+        _score_words(self.language_model, history is not None, before, numbers, found)
         return found
 
     @cached_property
@@ -116,8 +116,9 @@ class TargetWords:
         return self.model._replace(cache=cache, cache_share=_CACHE_SHARE * size / (size + _HALF_FULL))
 
     def save(self, folder: Path) -> None:
-        write_json(folder / _WORDS_FILE, [self.words, self.other_real_words])
-        save_arrays(folder / _NGRAMS_FILE, self.ngrams._asdict())
+        if not (folder / _WORDS_FILE).exists():  # Every system asks.
+            write_json(folder / _WORDS_FILE, [self.words, self.other_real_words])
+            save_arrays(folder / _NGRAMS_FILE, self.language_model.ngrams()._asdict())
 
     @classmethod
     def load(cls, model: ModelFolder, folder: str) -> "TargetWords":
@@ -126,7 +127,7 @@ class TargetWords:
         words, others = model.json(f"{folder}/{_WORDS_FILE}")
         with model.reading(folder):
             ngrams = NGrams.checked(load_arrays(model.file(f"{folder}/{_NGRAMS_FILE}")), _FIRST_WORD + len(words))
-        return cls(words, others, ngrams)
+        return cls(words, others, LanguageModel.of(ngrams))
 
 
 def _numbered(words: Sequence[str]) -> dict[str, int]:

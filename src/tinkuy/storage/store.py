@@ -115,6 +115,7 @@ class Store:
         with self._connected(self.path) as database:
             # With secure_delete, withdrawn text is overwritten in the file.
             database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+            database.execute("PRAGMA fullfsync = ON")  # On macOS, fsync alone leaves the data in the disk's cache.
             database.execute("BEGIN IMMEDIATE")
             if not (version := self._format(database)):
                 schema.create(database)

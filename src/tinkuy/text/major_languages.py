@@ -1,15 +1,22 @@
 """What is known, with no download, about the words of some forty widely written languages."""
 
-from collections.abc import Sequence
+import gzip
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import islice
 from math import log10
 from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import msgspec
+import numpy as np
 
 from tinkuy.text.languages import iso_code
 
 _FUNCTION_WORDS = 150
+_DICTIONARY_LOCK = Lock()
 # Model-written lists of the commonest words that carry a sentence's meaning all the same.
 _NEGATIONS = {
     "es": "no ni sin nunca jamás nada nadie ningún ninguna ninguno tampoco",
@@ -38,25 +45,46 @@ _GRAMMAR = {
 }
 
 
+def _wordfreq_folder() -> Path:
+    """Its files are read directly, since importing it takes longer than reading one."""
+    spec = find_spec("wordfreq")
+    return Path(str(spec and spec.origin)).with_name("data")
+
+
 @cache
 def major_language(language: str) -> str | None:
-    """wordfreq's code for the language, if it has a list for it. Its files are listed, since it is slow to import."""
-    spec = find_spec("wordfreq")
-    lists = Path(str(spec and spec.origin)).with_name("data").glob("small_*.msgpack.gz")
+    """wordfreq's code for the language, if it has a list for it."""
+    lists = _wordfreq_folder().glob("small_*.msgpack.gz")
     codes = (file.name.removeprefix("small_").partition(".")[0] for file in lists)
     wanted = iso_code(language)
     return next((code for code in codes if wanted and iso_code(code) == wanted), None)
 
 
-@cache
-def real_words(language: str, common: bool = False) -> frozenset[str]:
-    """Its words in lower case, or none for any other language. The `common` ones are those of one in a million."""
-    if not (code := major_language(language)):
-        return frozenset()
-    import wordfreq
+def listed_words(language: str, common: bool = False) -> Iterator[str]:
+    """Its words in lower case, commonest first, or none for any other language. `common` ones are one in a million."""
+    if code := major_language(language):
+        small, large = (_wordfreq_folder() / f"{size}_{code}.msgpack.gz" for size in ("small", "large"))
+        content = gzip.decompress((small if common or not large.exists() else large).read_bytes())
+        _header, *bands = msgspec.msgpack.decode(content, type=list[msgspec.Raw])
+        for band in bands:
+            yield from msgspec.msgpack.decode(band)
 
-    bands = wordfreq.read_cBpack(wordfreq.available_languages("small" if common else "best")[code])
-    return frozenset(word for band in bands for word in band)
+
+@cache
+def common_words(language: str) -> frozenset[str]:
+    return frozenset(listed_words(language, common=True))
+
+
+def is_real_word(word: str, language: str) -> bool:
+    hashes, wanted = _word_hashes(language), hash(word)
+    place = hashes.searchsorted(wanted)
+    return bool(place < len(hashes) and hashes[place] == wanted)
+
+
+@cache
+def _word_hashes(language: str) -> np.ndarray:
+    """As a set, Spanish's 340,000 words would take ten times the memory."""
+    return np.sort(np.fromiter(map(hash, listed_words(language)), np.int64))
 
 
 def commonness(words: Sequence[str], language: str) -> float:
@@ -68,40 +96,34 @@ def commonness(words: Sequence[str], language: str) -> float:
 
 
 def in_dictionary(word: str, language: str) -> bool:
-    """Whether a word of `real_words` is spelled right. That list comes from the web, and has `arbol` beside `árbol`."""
-    import simplemma
-
-    try:
-        return simplemma.is_known(word, str(major_language(language)), low_memory=True)
-    except ValueError:  # It has no dictionary for this language.
-        return True
+    """Whether a real word is spelled right. That list comes from the web, and has `arbol` beside `árbol`."""
+    return _dictionary(language) is None or lemma_of(word, language) is not None
 
 
 @lru_cache(1 << 16)
 def lemma_of(word: str, language: str) -> str | None:
     """None for a word that is not in the language's dictionary, or a language that has none."""
-    import simplemma
+    with _DICTIONARY_LOCK:  # The first look-up opens the dictionary, and threads must not each do that.
+        dictionary = _dictionary(language)
+        return dictionary and dictionary.get_lemma(word, major_language(language))
 
-    code = str(major_language(language))
-    try:
-        return (
-            simplemma.lemmatize(word, code, low_memory=True)
-            if simplemma.is_known(word, code, low_memory=True)
-            else None
-        )
-    except ValueError:
-        return None
+
+@cache
+def _dictionary(language: str) -> Any:
+    """simplemma builds a trie the first time, and keeps it in the user's cache folder, from which it opens at once."""
+    from simplemma.strategies import DictionaryLookupStrategy
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+    from simplemma.strategies.dictionaries.trie_dictionary_factory import TrieDictionaryFactory
+
+    return (
+        DictionaryLookupStrategy(TrieDictionaryFactory()) if major_language(language) in SUPPORTED_LANGUAGES else None
+    )
 
 
 @cache
 def function_words(language: str) -> frozenset[str]:
     """Its short words that are common enough to be grammar, which another language may do without."""
-    if not (code := major_language(language)):
-        return frozenset()
-    import wordfreq
-
-    bands = wordfreq.read_cBpack(wordfreq.available_languages("small")[code])
-    commonest = islice((word for band in bands for word in band), _FUNCTION_WORDS)
+    commonest = islice(listed_words(language, common=True), _FUNCTION_WORDS)
     return frozenset(word for word in commonest if len(word) <= 5 and not must_keep(word, language))
 
 

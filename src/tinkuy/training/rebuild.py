@@ -15,7 +15,7 @@ from tinkuy.errors import TinkuyError
 from tinkuy.files.headers import named
 from tinkuy.files.tables import read_tables
 from tinkuy.kernels import in_parallel
-from tinkuy.progress import Progress, quiet, warn
+from tinkuy.progress import Progress, as_job, quiet, warn
 from tinkuy.sampling import evenly_spaced
 from tinkuy.storage.contributions import (
     CORRECTIONS,
@@ -163,7 +163,7 @@ class _Rebuild:
             bitext = in_preferred_spelling(bitext, inputs.dev, languages, quiet)
         engine = model.manifest["engine"]
         trainer = StatisticalTrainer(engine, ENGINES[engine], model.manifest["seed"], self._progress)
-        for name in FOLDERS[: len(model.manifest["directions"])]:
+        for name in as_job("Rebuilding", FOLDERS[: len(model.manifest["directions"])]):
             if name != FOLDERS[0]:
                 bitext, splits = bitext.flipped(), splits.flipped()
             enriched = trainer.with_back_translations(bitext, splits)

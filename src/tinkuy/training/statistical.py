@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import NamedTuple
+from math import ceil
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from tinkuy.corpus.pairs import Pair
 from tinkuy.curate.weights import sentence_weights, source_weights
 from tinkuy.engine import TrainingText, TunableEngine
-from tinkuy.kernels import in_parallel
+from tinkuy.kernels import CORES, in_parallel
 from tinkuy.progress import Advance, Progress, quiet, unwatched, within
-from tinkuy.statistical.training import SEGMENTATIONS, train_phrase_engine, train_word_engine
-from tinkuy.statistical.word_model import TargetWords
+from tinkuy.statistical.training import SEGMENTATIONS, Shared, train_phrase_engine, train_word_engine
 from tinkuy.training.back_translation import Translate, back_translate
 from tinkuy.training.bitext import TokenisedCorpus
 from tinkuy.training.splits import Splits
@@ -28,7 +28,10 @@ from tinkuy.translate.word_forms import WordForms
 _NOT_WORTH_RETRAINING = 0.02  # for held-out pairs that are a smaller share of the corpus
 _FITTED, _SCORED = 0.7, 0.8  # roughly the shares of a direction's time
 
-TrainSystem = Callable[[TrainingText, TargetWords, int], TunableEngine]
+
+class TrainSystem(Protocol):
+    def __call__(self, text: TrainingText, shared: Shared, seed: int, *, workers: int) -> TunableEngine: ...
+
 
 _PHRASE_SYSTEMS: list[TrainSystem] = [partial(train_phrase_engine, segmentation=each) for each in SEGMENTATIONS]
 ENGINES: dict[str, list[TrainSystem]] = {
@@ -135,8 +138,13 @@ class StatisticalTrainer(DirectionTrainer):
         )
 
     def _makers(self, text: TrainingText) -> list[Callable[[], TunableEngine]]:
-        target_words = TargetWords.learn(text.target, text.background, text.real_words)
-        return [partial(train_system, text, target_words, self.seed) for train_system in self.systems]
+        shared = Shared.learn(text)
+        return [partial(train, text, shared, self.seed, workers=self._workers) for train in self.systems]
+
+    @property
+    def _workers(self) -> int:
+        """The threads for each system. Several systems are trained at once, and share any further cores."""
+        return ceil(CORES / len(self.systems))
 
     def _tuned(
         self, fitted: Fitted, makers: Sequence[Callable[[], TunableEngine]], tuning: Sequence[Pair], again: bool
@@ -147,7 +155,7 @@ class StatisticalTrainer(DirectionTrainer):
         def trained_and_tuned(make: Callable[[], TunableEngine]) -> TunableEngine:
             untuned = make()
             self.advance("learning", next(steps) / (2 * len(makers) + 1))
-            tuned = untuned.tuned(sentences, references, self.seed, again)
+            tuned = untuned.tuned(sentences, references, self.seed, again, self._workers)
             self.advance("learning", next(steps) / (2 * len(makers) + 1))
             return tuned
 

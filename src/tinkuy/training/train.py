@@ -16,7 +16,7 @@ from tinkuy.files.encodings import text_encoding
 from tinkuy.files.paths import AnyPath
 from tinkuy.files.tables import Row
 from tinkuy.files.writer import write_table
-from tinkuy.progress import Advance, Progress, quiet, unwatched, within
+from tinkuy.progress import Advance, Progress, job, quiet, unwatched, within
 from tinkuy.storage.contributions import without_corrections
 from tinkuy.storage.folder import check_destination, is_model, writing_model
 from tinkuy.storage.marks import mark
@@ -101,7 +101,11 @@ def train_recipe(
 def _train(
     corpus: Sources, languages: tuple[str, str], output: Path, options: TrainingOptions, progress: Progress
 ) -> Training:
-    return train_on(partial(read_inputs, corpus, languages, options), languages, output, options, progress)
+    run = partial(train_on, partial(read_inputs, corpus, languages, options), languages, output, options, progress)
+    if not (isinstance(options.engine, str) and options.engine in ENGINES):
+        return run()  # A network's stages are jobs of their own.
+    with job("Training") as done:
+        return run(lambda stage, share: done(share))
 
 
 def train_on(

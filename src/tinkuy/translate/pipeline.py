@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tinkuy.engine import Engine, Fixed, Sentence
 from tinkuy.kernels import CORES, in_parallel
+from tinkuy.progress import as_job
 from tinkuy.text.enclosures import Enclosure
 from tinkuy.text.letters import composed, plain
 from tinkuy.text.orthography import Orthography
@@ -89,7 +90,7 @@ class Direction:
         if len(batches) == 1:
             return self._draft_batch(batches[0], explain, others)
         done = in_parallel(lambda batch: self._draft_batch(batch, explain, others), batches, CORES)
-        return [each for batch in done for each in batch]
+        return [each for _, batch in zip(as_job("Translating", batches), done, strict=True) for each in batch]
 
     def primed(self) -> "Direction":
         """With engines that expect text like that which speakers have lately confirmed."""

@@ -22,7 +22,7 @@ from tinkuy.storage.arrays import load_arrays, save_arrays
 from tinkuy.storage.folder import ModelFolder
 from tinkuy.text.character_lm import LetterModel, letter_grams
 from tinkuy.text.letters import without_marks
-from tinkuy.text.major_languages import in_dictionary, major_language, real_words
+from tinkuy.text.major_languages import common_words, in_dictionary, is_real_word, major_language
 from tinkuy.text.misspelling import ErrorType, Guess, Misspellings
 from tinkuy.text.subwords import END, OTHER
 from tinkuy.text.tokens import Kind, Token
@@ -72,7 +72,7 @@ class _Candidates(NamedTuple):
 
 class SpellingCorrector:
     def __init__(self, vocabulary: SourceWordCounts, ngrams: NGrams, languages: tuple[str, str]) -> None:
-        self._seen, self._ngrams, self._languages = vocabulary.seen, ngrams, languages
+        self._seen, self._model, self._languages = vocabulary.seen, LanguageModel.of(ngrams), languages
         self._word_numbers = _word_numbers(vocabulary)
         self._candidates = lru_cache(maxsize=1 << 16)(self._find_candidates)
 
@@ -85,7 +85,7 @@ class SpellingCorrector:
         return cls(text.vocabulary, estimate(sentences, weights, _RARE + len(numbers), order=2), languages)
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder / "words.npz", self._ngrams._asdict())
+        save_arrays(folder / "words.npz", self._model.ngrams()._asdict())
 
     @classmethod
     def load(
@@ -140,11 +140,11 @@ class SpellingCorrector:
         source, target = self._languages
         if typed in self._seen:
             return _Correctable.NOTHING if major_language(source) else _Correctable.MARKS
-        if typed in real_words(source):
+        if is_real_word(typed, source):
             guesses = self._misspellings.with_same_letters(typed)
             lacks_marks = any(guess.error_type == ErrorType.MARKS_DROPPED for guess in guesses)
             return _Correctable.MARKS if lacks_marks and not in_dictionary(typed, source) else _Correctable.NOTHING
-        is_loanword = typed in real_words(target, common=True)
+        is_loanword = typed in common_words(target)
         return (
             _Correctable.MARKS
             if is_loanword or len(without_marks(typed)) < _SHORTEST_MISSPELT
@@ -163,10 +163,6 @@ class SpellingCorrector:
     @cached_property
     def _log_share_of_rare(self) -> float:
         return -log(2 * sum(count == 1 for count in self._seen.values()) + 2)
-
-    @cached_property
-    def _model(self) -> LanguageModel:
-        return LanguageModel.of(self._ngrams)
 
     @cached_property
     def _misspellings(self) -> Misspellings:

@@ -16,7 +16,7 @@ import uvicorn
 
 from tinkuy.errors import TinkuyError, argument
 from tinkuy.files.paths import AnyPath, as_paths
-from tinkuy.progress import Progress, quiet, warn
+from tinkuy.progress import Progress, displaying, quiet, warn
 from tinkuy.storage.people import link_to
 from tinkuy.workbench.app import create_app
 from tinkuy.workbench.models import ModelRegistry
@@ -109,7 +109,8 @@ def _run(server: uvicorn.Server, listener: socket.socket) -> None:
 
     logging.getLogger("uvicorn.error").addFilter(should_log)
     try:
-        server.run([listener])
+        with displaying(None):  # A request's job is the page's to show.
+            server.run([listener])
     finally:
         logging.getLogger("uvicorn.error").removeFilter(should_log)
 

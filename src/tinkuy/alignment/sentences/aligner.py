@@ -19,6 +19,7 @@ from tinkuy.alignment.sentences.lexicons import BeadLexicon, KnownPairs, indexed
 from tinkuy.alignment.sentences.outline import Outline
 from tinkuy.alignment.sentences.word_evidence import word_evidence
 from tinkuy.kernels import in_parallel
+from tinkuy.progress import as_job
 from tinkuy.ragged import starts_of
 
 SURE = 0.9  # A bead with a lower probability is doubtful.
@@ -65,7 +66,7 @@ def align_sentences(documents: Sequence[tuple[Text, Text]], known: KnownPairs = 
     lengths, outline = _first_outline(sources, targets, lexicons[0], corners)
 
     stage, earlier, likely, beads = _FIRST, outline, Beads.none(), Beads.none()
-    for rounds_left in reversed(range(_MOST_ROUNDS)):
+    for rounds_left in as_job("Aligning", range(_MOST_ROUNDS)[::-1]):
         band, boundaries = Band.around(outline, earlier, corners), BoundaryModel(endings, likely)
         scores = _scores_without_words(band, corners, lengths, boundaries)
         lone_sources, lone_targets = boundaries.lone_scores(0), boundaries.lone_scores(1)

@@ -11,7 +11,7 @@ from tinkuy.corpus.language_columns import ColumnsNotFound, columns_argument
 from tinkuy.progress import warn
 from tinkuy.sampling import evenly_spaced
 from tinkuy.text.languages import MENTION, heading_match, is_major, iso_code, language_match
-from tinkuy.text.major_languages import commonness, major_language, real_words
+from tinkuy.text.major_languages import common_words, commonness, major_language
 from tinkuy.text.words import words_of
 
 _USUAL_TRANSLATIONS = ("en", "es", "pt", "fr")
@@ -61,7 +61,7 @@ class _Candidate:
         return [word for text in evenly_spaced(list(self.texts), 300) for word in words_of(text[:200])]
 
     def _share_in(self, language: str) -> float:
-        known = real_words(language, common=True)
+        known = common_words(language)
         return sum(word in known for word in self._words) / max(len(self._words), 1)
 
     def _reads_as(self, language: str, least: float = _MOST_WORDS_KNOWN, margin: float = 0.0) -> bool:

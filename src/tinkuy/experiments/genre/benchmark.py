@@ -14,7 +14,7 @@ from tinkuy.experiments.genre.results import GenreBenchmark, Parsing, Purity
 from tinkuy.experiments.genre.treebanks import GUM, MIXED, PARSED, SINGLE, Treebank
 from tinkuy.files.paths import AnyPath
 from tinkuy.metrics.bootstrap import estimate, paired_p_value, resampled_scores
-from tinkuy.progress import Progress, quiet
+from tinkuy.progress import Progress, as_job, quiet
 from tinkuy.sampling import check_seed
 from tinkuy.selection.genres import METHODS, Embedder, Texts, best_first
 from tinkuy.selection.methods import USUAL_ENCODER, embedder
@@ -59,7 +59,7 @@ def genre(
 
     sentences = [sentence for name in sources for sentence in treebanks[name].sentences]
     parser_for = cache(lambda selection: _trained([sentences[at] for at in selection], epochs, seed, progress))
-    for name in (*SINGLE, *PARSED):
+    for name in as_job("Treebanks", (*SINGLE, *PARSED)):
         progress(f"Selecting for {name}")
         target, pool = _target(treebanks[name], embed, seed), [other for other in sources if other != name]
         selections = _selections([sources[other] for other in pool], target, result.notes)

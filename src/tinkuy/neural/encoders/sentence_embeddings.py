@@ -12,7 +12,7 @@ from tinkuy.files.paths import AnyPath
 from tinkuy.neural import hub
 from tinkuy.neural.batches import encoder_batch, length_batches
 from tinkuy.neural.devices import best_device, has_fast_bfloat16
-from tinkuy.progress import Progress, quiet
+from tinkuy.progress import Progress, as_job, quiet
 
 
 class SentenceEmbedder:
@@ -32,7 +32,8 @@ class SentenceEmbedder:
         device, longest = self.network.device, hub.longest_input(self.network, self.tokenizer)
         ids = self.tokenizer(list(texts), truncation=True, max_length=longest)["input_ids"]
         vectors = np.zeros((len(ids), self.network.config.hidden_size), np.float32)
-        for chosen in length_batches(list(map(len, ids)), 512, 768 if device.type == "cpu" else 16_384):
+        batches = length_batches(list(map(len, ids)), 512, 768 if device.type == "cpu" else 16_384)
+        for chosen in as_job("Embedding", batches):
             batch = encoder_batch([ids[index] for index in chosen], self.tokenizer.pad_token_id)
             batch = {name: value.to(device) for name, value in batch.items()}
             states = self.network(**batch).last_hidden_state.float() * batch["attention_mask"].unsqueeze(-1)

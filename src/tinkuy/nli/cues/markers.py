@@ -11,6 +11,7 @@ from scipy.special import expit, xlogy
 from tinkuy.nli.cues.bags import Bags, ngrams_of, present
 from tinkuy.nli.cues.words import NEGATION, CueWords
 from tinkuy.nli.logistic import one_thread
+from tinkuy.progress import as_job
 
 _CANDIDATES = 40
 _CANDIDATES_FOR_NEGATION = 200  # It is frequent, and often an affix with many forms.
@@ -36,7 +37,7 @@ class Markers:
         ngrams, counts = new.ngrams[:, recurring], new.sentence_counts[recurring]
         by_column, length = ngrams.tocsc(), _log_length(new)
         markers = cls({}, [], [])
-        for cue, has_cue in zip(cue_words.cues, cue_words.detect(known).T, strict=True):
+        for cue, has_cue in zip(as_job("Learning cues", cue_words.cues), cue_words.detect(known).T, strict=True):
             together = np.bincount(ngrams[np.flatnonzero(has_cue)].indices, minlength=len(recurring))
             chosen = _candidates(together, counts, has_cue, cue in (NEGATION, "not"))
             *weights, per_length, bias = _regression(by_column[:, chosen], together[chosen], length, has_cue)

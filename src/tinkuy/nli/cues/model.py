@@ -18,6 +18,7 @@ from tinkuy.nli.cues.markers import Markers
 from tinkuy.nli.cues.overlap import Overlap
 from tinkuy.nli.cues.words import NEGATION, CueWords, concepts
 from tinkuy.nli.examples import Example
+from tinkuy.progress import as_job
 from tinkuy.sampling import evenly_spaced
 from tinkuy.text.words import words_of
 
@@ -110,7 +111,9 @@ class Cues:
     def measure(self, examples: Sequence[Example]) -> np.ndarray:
         """[examples, features]. Each row depends on its own pair alone."""
         starts = range(0, max(len(examples), 1), _AT_ONCE)
-        return np.vstack([self._measure(examples[start : start + _AT_ONCE]) for start in starts])
+        return np.vstack(
+            [self._measure(examples[start : start + _AT_ONCE]) for start in as_job("Finding cues", starts)]
+        )
 
     def _measure(self, examples: Sequence[Example]) -> np.ndarray:
         words = {

@@ -325,13 +325,15 @@ def _distortion(source_end: int, start: int) -> tuple[int, bool]:
 def _score_lm(model: DecoderModel, batch: Batch, option: np.record, lm_state: int) -> tuple[float, int]:
     """The log probability of the option's target pieces after `lm_state`, and the language model's next state."""
     if option.copied != ABSENT:
-        pieces, starts, row = batch.copy_pieces.values, batch.copy_pieces.starts, option.copied
+        pieces, starts = batch.copy_pieces
+        first, end = starts[option.copied], starts[option.copied + 1]
     elif option.row != ABSENT:
-        pieces, starts, row = model.table.target_pieces, model.table.target_starts, option.row
+        pieces = model.table.target_pieces
+        first, end = model.table.target_starts[option.row], model.table.target_starts[option.row + 1]
     else:
         return 0.0, lm_state
     total = 0.0
-    for at in range(starts[row], starts[row + 1]):
+    for at in range(first, end):
         log_probability, lm_state = advance(model.language_model, lm_state, pieces[at])
         total += log_probability
     return total, lm_state

@@ -19,5 +19,6 @@ class DecoderModel(NamedTuple):
     source_letters: np.ndarray  # [source pieces] each one's length in letters
     best_translation_probability: np.ndarray  # [source pieces]
     target_texts: Ragged  # each target piece's code points, with a leading space if it starts a word
+    longest_translation: int  # the code points in the table's longest row
     weights: np.ndarray  # [FEATURE_COUNT]
     sparse_features: SparseFeatures

@@ -14,7 +14,6 @@ from tinkuy.statistical.decoder.model import DecoderModel
 from tinkuy.statistical.decoder.options import TranslationOptions
 from tinkuy.statistical.decoder.search import Lattice
 from tinkuy.statistical.decoder.sparse_features import MOST_SPARSE_FEATURES, list_sparse_features
-from tinkuy.statistical.phrases.table import LONGEST_TARGET
 from tinkuy.statistical.trie import ABSENT
 
 _NEWLINE = ord("\n")
@@ -41,7 +40,7 @@ class NBestBuffers(NamedTuple):
         """Room for `count` candidates for each sentence of a batch that has `pieces` source pieces in all."""
         sentences = len(batch.sentences.starts) - 1
         candidates = sentences * count
-        longest_phrase = LONGEST_TARGET * int(model.target_texts.lengths().max()) + 2
+        longest_phrase = model.longest_translation + 2
         copied_letters = int(batch.copy_texts.lengths()[batch.sentences.values].sum())
         copied_letters += int((batch.copy_texts.lengths()[batch.roles == LEARNED] + 1).sum())
         return cls(

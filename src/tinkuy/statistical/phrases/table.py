@@ -40,6 +40,10 @@ class PhraseTable(NamedTuple):
         arrays = {name: getattr(self, name) for name in ("parent", "piece", "target_pieces", "costs")}
         return arrays | {"rows": np.diff(self.first_row), "target_lengths": np.diff(self.target_starts)}
 
+    def longest_translation(self, piece_lengths: np.ndarray) -> int:
+        lengths = piece_lengths.astype(np.int32)[self.target_pieces]
+        return int(np.add.reduceat(lengths, self.target_starts[:-1], dtype=np.int32).max(initial=0))
+
     def best_translation_probability(self, pieces: int) -> np.ndarray:
         """For each source piece, its best translation's probability, as the geometric mean of both directions.
 
@@ -67,7 +71,7 @@ class PhraseTable(NamedTuple):
         require(len(piece) == nodes == len(first_row) - 1, "the table's size")
         require(target_starts[-1] == len(target_pieces), "the table's size")
         require(costs.shape == (first_row[-1], TABLE_FEATURES) == (len(target_starts) - 1, TABLE_FEATURES), "a cost")
-        return cls(parent, piece, first_row, target_pieces, target_starts, costs)
+        return cls(parent, piece, first_row, target_pieces, target_starts.astype(np.int32), costs)
 
 
 def best_rows(rows: np.ndarray, nodes: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -95,4 +99,4 @@ def pack_table(
     renumbered = np.cumsum(needed, dtype=np.int32) - 1
     first_row = starts_of(np.bincount(renumbered[nodes], minlength=renumbered[-1] + 1)).astype(np.int32)
     parent = np.where(parent[needed] == ABSENT, ABSENT, renumbered[parent[needed]]).astype(np.int32)
-    return PhraseTable(parent, piece[needed], first_row, targets.values, targets.starts, costs)
+    return PhraseTable(parent, piece[needed], first_row, targets.values, targets.starts.astype(np.int32), costs)
