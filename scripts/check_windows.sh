@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Run the Windows wheels under Wine, as on a laptop that has neither a connection nor the Visual C++ runtime.
-# For Linux, with wine, micromamba, Chromium and the checkout's own .venv (`make .venv/installed`).
+# For Linux, with wine, MinGW's binutils, micromamba, Chromium and the checkout's own .venv (`make .venv/installed`).
 #
 #     scripts/check_windows.sh WORK_FOLDER [install|core|workbench|neural]...
 #
@@ -29,11 +29,14 @@ install() {
     [[ -d $work/python ]] || micromamba create --quiet --yes --prefix "$work/python" --platform win-64 -c conda-forge python=3.11
     find "$work/python" \( -iname "msvcp140*.dll" -o -iname "vcomp140.dll" \) -delete
     windows winecfg -v win10
+    # Wheels that are written in Rust get random bytes from a library that Windows has and Wine 8 lacks.
+    printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' > "$work/random.def"
+    x86_64-w64-mingw32-ld --shared -e 0 "$work/random.def" -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
 
-    pip download "${for_windows[@]}" --dest "$work/stick" ".[demo]" msvc-runtime pytest hypothesis httpx2 python-docx
-    pip wheel --quiet --no-deps --wheel-dir "$work/stick" .
+    pip download "${for_windows[@]}" --dest "$work/stick" ".[demo,runtime]" msvc-runtime pytest hypothesis httpx2 python-docx
+    pip wheel --quiet --no-deps --wheel-dir "$work/stick" . odfpy
     windows "$work/python/python.exe" -m venv "$work/laptop"
-    install_from_stick "tinkuy[demo]" pytest hypothesis httpx2 python-docx
+    install_from_stick "tinkuy[demo,runtime]" pytest hypothesis httpx2 python-docx odfpy
     install_from_stick --force-reinstall --no-deps tinkuy
     ! windows "$python" -c "import numba" >/dev/null || fail "this Python has a Visual C++ runtime of its own"
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -109,5 +109,9 @@ class TunableEngine(Engine, Protocol):
     ) -> Self:
         """With settings chosen on these pairs. `again` says that it was already tuned on most of them."""
 
-    def tuned_like(self, other: Self) -> Self:
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What tuning chose."""
+
+    def tuned_like(self, settings: dict[str, Any]) -> Self:
         """With the settings of an engine that the same trainer made from less text."""

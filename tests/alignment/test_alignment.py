@@ -59,6 +59,15 @@ def test_a_pass_of_model_2_matches_enumeration():
     assert table_of(index, after.translation) == pytest.approx(expected, rel=1e-4)
 
 
+def test_a_dense_index_gives_the_same_links():
+    chance = np.random.default_rng(0)
+    source, target = (Ragged.of_rows([chance.integers(9, size=chance.integers(6)) for _ in range(200)]) for _ in "st")
+    identical = np.array([3, -1, 0, *[-1] * 6], np.int32)
+    sparse, dense = (make(source, target) for make in (CooccurrenceIndex.of, CooccurrenceIndex.smallest))
+    assert len(sparse.word_pairs) and not len(dense.word_pairs)
+    assert np.array_equal(*(hmm.sample_alignments(index, 6, 2, [0], identical) for index in (sparse, dense)))
+
+
 def test_the_sampler_visits_alignments_as_often_as_their_posterior():
     source, target, alpha = [0, 1], [0, 1, 0], hmm.LEXICAL_PRIOR
     index = CooccurrenceIndex.of(Ragged.of_rows([source]), Ragged.of_rows([target]))

@@ -186,12 +186,23 @@ def test_an_empty_subword_model_is_refused(models):
 
 
 def test_a_long_chain_of_back_offs_is_refused(models):
-    with forged(models / "word", "forward/1/ngrams.npz") as (path, seal):
+    with forged(models / "word", "forward/ngrams.npz") as (path, seal):
         with np.load(path) as stored:
             arrays = dict(stored)
-        np.savez(path, **arrays | {"shorter": np.arange(-1, len(arrays["shorter"]) - 1).clip(0)})
+        unigrams = np.count_nonzero(arrays["context"] <= 0)
+        context = np.append(arrays["context"][:unigrams], [4, *range(unigrams, unigrams + 20)])
+        piece, logs = np.append(arrays["piece"][:unigrams], [3] * 21), np.zeros(len(context))
+        np.savez(path, context=context, piece=piece, log_probability=logs, log_backoff=logs)
         seal()
         with pytest.raises(TinkuyError, match="n-gram order"):
+            use(models / "word")
+
+
+def test_arrays_that_would_fill_the_memory_are_refused(models):
+    with forged(models / "word", "forward/1/biases.npz") as (path, seal):
+        np.savez_compressed(path, slots=np.zeros(1 << 23, np.int8), values=np.zeros(1 << 23, np.float16))
+        seal()
+        with pytest.raises(TinkuyError, match="its size"):
             use(models / "word")
 
 

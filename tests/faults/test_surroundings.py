@@ -66,7 +66,7 @@ def test_help_into_a_closed_pipe_is_quiet():
 def test_output_to_a_full_disk_gets_one_message(toy_model):
     with Path("/dev/full").open("wb") as full:
         ended = subprocess.run([*TINKUY, "info", toy_model], stdout=full, stderr=subprocess.PIPE)
-    assert (ended.returncode, ended.stderr) == (1, b"tinkuy: cannot go on: No space left on device.\n")
+    assert (ended.returncode, ended.stderr.splitlines()) == (1, [b"tinkuy: cannot go on: No space left on device."])
 
 
 @posix

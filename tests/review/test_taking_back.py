@@ -13,6 +13,7 @@ from toy_training import files_of, train
 import tinkuy
 from tinkuy import TinkuyError, review
 from tinkuy.files.tables import read_tables
+from tinkuy.metrics.translation import sentence_scores
 from tinkuy.review.answering import answer
 from tinkuy.storage import row_editing
 from tinkuy.storage.corrections import add_correction, set_state
@@ -283,14 +284,14 @@ def as_if_it_had_learned(name, folder):
 def test_a_model_of_format_1_is_rebuilt_by_an_undo_or_when_it_is_next_opened(tmp_path, toy_pairs, undo):
     model = as_if_it_had_learned("model", tmp_path)
 
-    def count_right():
+    def score():
         sources, targets = zip(*toy_pairs[1], strict=True)
-        return sum(map(str.__eq__, tinkuy.load(model).translate(sources), targets))
+        return sum(sentence_scores(tinkuy.load(model).translate(sources), targets))
 
-    before = count_right()
+    before = score()
     undo(model, 1)
     assert tinkuy.load(model).translate(["Buenos días."]) == ["Napaykuyki."]
-    assert count_right() >= 0.9 * before
+    assert score() >= 0.95 * before
     assert "contributors" not in tinkuy.info(model)
 
 

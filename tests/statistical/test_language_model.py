@@ -68,3 +68,10 @@ def test_a_pruned_and_weighted_model_sums_to_one(size):
 def test_a_light_sentence_counts_for_less():
     model = model_of([[3, 4]] * 5 + [[3, 5]] * 5, np.repeat([1, 0.2], 5))
     assert last_probability(model, np.array([3, 4])) > 4 * last_probability(model, np.array([3, 5]))
+
+
+def test_a_stored_model_gives_the_same_probabilities():
+    model = model_of(corpus(200))
+    loaded = LanguageModel.checked(model.stored(), VOCABULARY)
+    for pieces in map(np.array, corpus(30, seed=3)):
+        assert last_probability(loaded, pieces) == pytest.approx(last_probability(model, pieces), rel=0.01)

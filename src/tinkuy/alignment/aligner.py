@@ -36,7 +36,7 @@ def align(
 def _align_one_way(source: IndexedText, target: IndexedText, seed: int, rough: bool, workers: int) -> np.ndarray:
     """For each target token, the source position that it is aligned to."""
     source_ids = {word: number for number, word in enumerate(source.vocabulary) if len(word) > 2}
-    identical_words = np.array([source_ids.get(word, -1) for word in target.vocabulary])
+    identical_words = np.array([source_ids.get(word, -1) for word in target.vocabulary], np.int32)
     lengths = target.sentences.lengths()
     # A large corpus is aligned in parts. Each still has tens of thousands of pairs, which is enough to learn from.
     parts = int(lengths @ source.sentences.lengths()) // _MOST_CELLS + 1
@@ -44,7 +44,7 @@ def _align_one_way(source: IndexedText, target: IndexedText, seed: int, rough: b
     links = np.empty(len(target.sentences.values), np.int16)
     for part in range(parts):
         rows = np.flatnonzero(part_of == part)
-        index = CooccurrenceIndex.of(source.sentences.take(rows), target.sentences.take(rows))
+        index = CooccurrenceIndex.smallest(source.sentences.take(rows), target.sentences.take(rows))
         links[np.repeat(part_of == part, lengths)] = _voted_links(index, identical_words, seed, rough, workers)
         del index  # so that two parts are never in memory together
     return links
@@ -56,7 +56,7 @@ def _voted_links(
     # A sweep learns more from a large corpus, which therefore needs fewer. On a small corpus a Markov chain
     # stays near its starting point, so several independent chains vote.
     sweeps = int(np.clip(1000 / np.sqrt(len(index.source.starts)), 7, 30))
-    chains = int(np.clip(_CELL_BUDGET / (len(index.word_pairs) + 1), 1, _MOST_CHAINS))
+    chains = int(np.clip(_CELL_BUDGET / (index.first_cell[-1] + 1), 1, _MOST_CHAINS))
     if rough:
         sweeps, chains = max(sweeps // 2, 7), 1
     kept = min(sweeps - 2, 16 // chains)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tinkuy.alignment.cooccurrence import CooccurrenceIndex
+from tinkuy.alignment.cooccurrence import CooccurrenceIndex, number_dense_cells
 from tinkuy.alignment.ibm import UNLINKED
 from tinkuy.kernels import kernel, step, uniform
 
@@ -54,14 +54,14 @@ def new_sampler(index: CooccurrenceIndex, seed: Sequence[int], identical_words: 
     """Start from random links."""
     random = np.random.default_rng(seed)
     links = (random.random(len(index.target.values)) * (np.diff(index.first_cell) - 1)).astype(np.int16)
-    counts = np.bincount(index.word_pairs[index.first_cell[:-1] + links], minlength=len(index.pair_source)).astype(
-        np.float32
-    )
+    pairs, words = index.linked(links)
     links[np.diff(index.first_cell) == 1] = UNLINKED
     if identical_words is not None:
-        counts[identical_words[index.pair_target] == index.pair_source] += 1
+        pairs, words = map(np.concatenate, zip((pairs, words), index.among(identical_words), strict=True))
+    counts = np.zeros(index.pair_count, np.float32)
+    np.add.at(counts, pairs, np.float32(1))
     vocabulary = np.count_nonzero(np.bincount(index.target.values))
-    totals = np.bincount(index.pair_source, counts, index.null + 1) + LEXICAL_PRIOR * vocabulary
+    totals = np.bincount(words, minlength=index.null + 1) + LEXICAL_PRIOR * vocabulary
     jump = np.ones(2 * int(index.source.lengths().max(initial=0)) + 3, np.float32)
     fertility_ratio = np.ones((index.null, _MAX_FERTILITY), np.float32)
     state = random.integers(1 << 63, size=1, dtype=np.uint64)
@@ -89,7 +89,8 @@ def sweep(index: CooccurrenceIndex, sampler: Sampler) -> None:
     """Draw every link once, given all the others."""
     sampler.jump_counts[:] = sampler.fertility_counts[:] = 0
     source_factors, cumulative = np.empty((2, len(sampler.jump)), np.float32)
-    _sweep(index, sampler, source_factors, cumulative, np.empty(len(source_factors), np.int64))
+    fertility, cells = np.empty(len(cumulative), np.int64), np.empty(len(cumulative), np.uint32)
+    _sweep(index, sampler, source_factors, cumulative, fertility, cells)
 
 
 @kernel
@@ -99,9 +100,10 @@ def _sweep(
     source_factors: np.ndarray,
     cumulative: np.ndarray,
     fertility: np.ndarray,
+    cells: np.ndarray,
 ) -> None:
     for sentence in range(len(index.source.starts) - 1):
-        _resample_sentence(index, sampler, sentence, source_factors, cumulative, fertility)
+        _resample_sentence(index, sampler, sentence, source_factors, cumulative, fertility, cells)
 
 
 @step
@@ -112,6 +114,7 @@ def _resample_sentence(
     source_factors: np.ndarray,
     cumulative: np.ndarray,
     fertility: np.ndarray,
+    cells: np.ndarray,
 ) -> None:
     """Draw one sentence's links. `source_factors[i]` is the part of a link's odds that depends only on position i."""
     words = index.source.values[index.source.starts[sentence] : index.source.starts[sentence + 1]]
@@ -130,7 +133,11 @@ def _resample_sentence(
         while next_linked <= token or (next_linked < end and links[next_linked] == UNLINKED):
             next_linked += 1
         next_link = links[next_linked] if next_linked < end else size
-        word_pairs = index.word_pairs[index.first_cell[token] :]
+        if len(index.word_pairs):
+            word_pairs = index.word_pairs[index.first_cell[token] :]
+        else:
+            word_pairs = cells
+            number_dense_cells(index, token, words, cells)
         _count_link(sampler, words, word_pairs, links[token], -1, source_factors, fertility)
 
         jump_in, jump_out = sampler.jump[no_jump - previous_link :], sampler.jump[no_jump + next_link - size + 1 :]

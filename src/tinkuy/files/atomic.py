@@ -26,10 +26,10 @@ def replacing(path: AnyPath) -> Iterator[Path]:
     path = Path(path)
     if path.is_dir():
         raise TinkuyError(f"{path} is a folder. Name a file to write.")
+    place = place_of(path)
     if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
         yield path
         return
-    place = place_of(path)
     with partial_beside(place) as partial:
         partial.touch()
         if place.exists():

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import chain, pairwise
 from math import ceil
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -91,8 +91,12 @@ class StatisticalEngine(Engine):
             weights = favour_copying_unknown_words(translate, references, weights)
         return replace(self, weights=weights, sparse_weights=sparse_weights)
 
-    def tuned_like(self, other: "StatisticalEngine") -> "StatisticalEngine":
-        return replace(self, weights=other.weights, sparse_weights=other.sparse_weights)
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"weights": self.weights, "sparse_weights": self.sparse_weights}
+
+    def tuned_like(self, settings: dict[str, Any]) -> "StatisticalEngine":
+        return replace(self, **settings)
 
     def _model_with(self, weights: np.ndarray, sparse_weights: np.ndarray) -> DecoderModel:
         sparse_features = self.model.sparse_features._replace(weights=sparse_weights)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tinkuy.kernels import step
+from tinkuy.kernels import kernel, step
 from tinkuy.ragged import Ragged, starts_of
 from tinkuy.statistical.kneser_ney import discounted_counts
 from tinkuy.statistical.trie import ABSENT, ROOT, child, index_children, indexed_keys, number_pairs
@@ -22,27 +22,19 @@ class NGrams(NamedTuple):
 
     context: np.ndarray  # the node without the last piece
     piece: np.ndarray
-    shorter: np.ndarray  # the node without the first piece
     log_probability: np.ndarray
     log_backoff: np.ndarray
 
-    @classmethod
-    def checked(cls, stored: Mapping[str, np.ndarray], vocabulary: int) -> "NGrams":
-        """The stored arrays, once it is certain that no look-up can leave them or loop."""
-        ngrams, nodes = cls(**stored), len(stored["piece"])
-        require(nodes > vocabulary > END and all(array.shape == (nodes,) for array in ngrams), "the n-gram count")
-        for logs in (ngrams.log_probability, ngrams.log_backoff):
-            require(logs.dtype == np.float32 and (abs(logs) < 1e3).all(), "a probability")
-        earlier = np.arange(nodes).clip(1)
-        require((ngrams.context[1:] >= ROOT).all() and ngrams.context[1] == ROOT, "an n-gram's context")
-        context = indices(ngrams.context, ABSENT, earlier, "an n-gram's context")
-        shorter = indices(ngrams.shorter, ROOT, earlier, "an n-gram's back-off")
-        piece = indices(ngrams.piece, ABSENT, vocabulary, "an n-gram's piece")
-        backed_off = shorter
-        for _ in range(_HIGHEST_ORDER):  # Every look-up may walk a whole chain of back-offs, so chains must be short.
-            backed_off = shorter[backed_off[backed_off != ROOT]]
-        require(not backed_off.any(), "the n-gram order")
-        return ngrams._replace(context=context, piece=piece, shorter=shorter)
+    def in_order(self) -> "NGrams":
+        """With each order's n-grams sorted, which halves their compressed size."""
+        nodes, start = np.arange(len(self.context)), 1
+        numbers = np.append(nodes, ABSENT)  # the new number of each node, and of the root's ABSENT context
+        while start < len(nodes):
+            end = np.count_nonzero(self.context < start)
+            nodes[start:end] = start + np.argsort(numbers[self.context[start:end]] << 32 | self.piece[start:end])
+            numbers[nodes[start:end]] = np.arange(start, end)
+            start = end
+        return NGrams(numbers[self.context[nodes]], *(array[nodes] for array in self[1:]))
 
 
 class LanguageModel(NamedTuple):
@@ -54,19 +46,44 @@ class LanguageModel(NamedTuple):
 
     @classmethod
     def of(cls, ngrams: NGrams) -> "LanguageModel":
+        children, shorter = index_children(ngrams.context, ngrams.piece), np.zeros(len(ngrams.context), np.int32)
+        _find_shorter(children, ngrams.context, ngrams.piece, shorter)
+        backed_off = indices(shorter, ROOT, np.arange(len(shorter)).clip(1), "an n-gram's back-off")
+        for _ in range(_HIGHEST_ORDER):  # Every look-up may walk a whole chain of back-offs, so chains must be short.
+            backed_off = shorter[backed_off[backed_off != ROOT]]
+        require(not backed_off.any(), "the n-gram order")
         # A state keeps only as much context as some n-gram continues, so that more hypotheses recombine.
         continued = np.zeros(len(ngrams.context), np.bool_)
         continued[ngrams.context[1:]] = True
         state = np.arange(len(continued), dtype=np.int32)
         while len(dead_ends := np.flatnonzero(~continued[state])):
-            state[dead_ends] = ngrams.shorter[state[dead_ends]]
+            state[dead_ends] = shorter[state[dead_ends]]
         weights = np.column_stack([ngrams.log_probability, ngrams.log_backoff]).astype(np.float32)
-        return cls(index_children(ngrams.context, ngrams.piece), weights, np.column_stack([state, ngrams.shorter]))
+        return cls(children, weights, np.column_stack([state, shorter]))
 
-    def ngrams(self) -> NGrams:
-        """To be saved. They are not kept beside the automaton, which would take half as much memory again."""
-        log_probability, log_backoff = self.weights.T
-        return NGrams(*indexed_keys(self.children), self.transitions[:, _BACKOFF_STATE], log_probability, log_backoff)
+    def stored(self) -> dict[str, np.ndarray]:
+        """Half precision is within half a percent of any probability that matters."""
+        return NGrams(*indexed_keys(self.children), *self.weights.astype(np.float16).T).in_order()._asdict()
+
+    @classmethod
+    def checked(cls, stored: Mapping[str, np.ndarray], vocabulary: int) -> "LanguageModel":
+        """From the stored arrays, once it is certain that no look-up can leave them or loop."""
+        ngrams, nodes = NGrams(*(stored[name] for name in NGrams._fields)), len(stored["piece"])
+        require(nodes > vocabulary > END and all(array.shape == (nodes,) for array in ngrams), "the n-gram count")
+        for logs in (ngrams.log_probability, ngrams.log_backoff):
+            require(logs.dtype.kind == "f" and (abs(logs.astype(np.float32)) < 1e3).all(), "a probability")
+        require((ngrams.context[1:] >= ROOT).all() and ngrams.context[1] == ROOT, "an n-gram's context")
+        context = indices(ngrams.context, ABSENT, np.arange(nodes).clip(1), "an n-gram's context")
+        piece = indices(ngrams.piece, ABSENT, vocabulary, "an n-gram's piece")
+        return cls.of(ngrams._replace(context=context, piece=piece))
+
+
+@kernel
+def _find_shorter(children: np.ndarray, context: np.ndarray, piece: np.ndarray, shorter: np.ndarray) -> None:
+    """Write each n-gram's node without its first piece."""
+    for node in range(1, len(context)):
+        if context[node] != ROOT:
+            shorter[node] = child(children, shorter[context[node]], piece[node])
 
 
 @step
@@ -116,7 +133,7 @@ def estimate(sentences: Ragged, weights: np.ndarray, vocabulary: int, order: int
         events, event_weights = grams.shorter, counts[-1].present
 
     # Interpolate each order with the one below it, starting from the root, which holds the uniform distribution.
-    contexts, pieces, shorters = [np.array([ABSENT])], [np.array([ABSENT])], [np.array([ROOT])]
+    contexts, pieces = [np.array([ABSENT])], [np.array([ABSENT])]
     log_probabilities, log_backoffs = [np.zeros(1)], []
     lower_probability, lower_node, lower_kept = np.array([1 / (vocabulary - 1)]), np.array([ROOT]), np.array([True])
     node_count = 1
@@ -128,7 +145,6 @@ def estimate(sentences: Ragged, weights: np.ndarray, vocabulary: int, order: int
         probability = discounted + backoff[grams.context] * lower_probability[grams.shorter]
         contexts.append(lower_node[grams.context[kept]])
         pieces.append(grams.piece[kept])
-        shorters.append(lower_node[grams.shorter[kept]])
         log_probabilities.append(np.log(probability[kept]))
         log_backoffs.append(np.log(backoff[lower_kept]))
         lower_probability, lower_node, lower_kept = probability, node_count - 1 + np.cumsum(kept), kept
@@ -137,7 +153,6 @@ def estimate(sentences: Ragged, weights: np.ndarray, vocabulary: int, order: int
     return NGrams(
         context=np.concatenate(contexts).astype(np.int32),
         piece=np.concatenate(pieces).astype(np.int32),
-        shorter=np.concatenate(shorters).astype(np.int32),
         log_probability=np.concatenate(log_probabilities).astype(np.float32),
         log_backoff=np.concatenate(log_backoffs).astype(np.float32),
     )

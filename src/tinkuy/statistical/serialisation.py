@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from tinkuy.statistical.decoder.features import FEATURES
 from tinkuy.statistical.decoder.sparse_features import SPARSE_FEATURE_COUNT
-from tinkuy.statistical.language_model import LanguageModel, NGrams
+from tinkuy.statistical.language_model import LanguageModel
 from tinkuy.statistical.phrases.table import PhraseTable
 from tinkuy.statistical.target_pieces import TargetPieces
 from tinkuy.storage.arrays import indices, load_arrays, require, save_arrays
@@ -53,7 +53,7 @@ def save_system(system: SavedSystem, folder: Path) -> None:
     home = folder.parent if isinstance(system.target.segmenter, WholeWords) else folder
     if not (home / "target.pieces").exists():  # The systems that write whole words share these two files.
         (home / "target.pieces").write_bytes(system.target.segmenter.to_bytes())
-        save_arrays(home / "ngrams.npz", system.target.language_model.ngrams()._asdict())
+        save_arrays(home / "ngrams.npz", system.target.language_model.stored())
     save_arrays(folder / "phrases.npz", system.table.stored())
     nonzero = np.flatnonzero(system.sparse_weights)
     save_arrays(folder / "biases.npz", {"slots": nonzero, "values": system.sparse_weights[nonzero]})
@@ -90,8 +90,8 @@ def load_system(model: ModelFolder, folder: str) -> SavedSystem:
 
 def _load_target(model: ModelFolder, kind: str, folder: str) -> TargetPieces:
     segmenter = _checked_pieces(_SEGMENTERS[kind](model.file(f"{folder}/target.pieces").read_bytes()))
-    ngrams = NGrams.checked(load_arrays(model.file(f"{folder}/ngrams.npz")), len(segmenter.pieces))
-    return TargetPieces(segmenter, LanguageModel.of(ngrams))
+    ngrams = load_arrays(model.file(f"{folder}/ngrams.npz"))
+    return TargetPieces(segmenter, LanguageModel.checked(ngrams, len(segmenter.pieces)))
 
 
 def _checked_pieces(segmenter: Segmenter) -> Segmenter:

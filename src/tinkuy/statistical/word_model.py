@@ -15,7 +15,7 @@ import numpy as np
 
 from tinkuy.kernels import brief_kernel, kernel, step
 from tinkuy.ragged import Ragged, starts_of
-from tinkuy.statistical.language_model import LanguageModel, NGrams, advance, estimate, first_state
+from tinkuy.statistical.language_model import LanguageModel, advance, estimate, first_state
 from tinkuy.statistical.trie import ABSENT, ROOT, child, index_children
 from tinkuy.storage.arrays import load_arrays, save_arrays
 from tinkuy.storage.folder import ModelFolder, write_json
@@ -118,7 +118,7 @@ class TargetWords:
     def save(self, folder: Path) -> None:
         if not (folder / _WORDS_FILE).exists():  # Every system asks.
             write_json(folder / _WORDS_FILE, [self.words, self.other_real_words])
-            save_arrays(folder / _NGRAMS_FILE, self.language_model.ngrams()._asdict())
+            save_arrays(folder / _NGRAMS_FILE, self.language_model.stored())
 
     @classmethod
     def load(cls, model: ModelFolder, folder: str) -> "TargetWords":
@@ -126,8 +126,8 @@ class TargetWords:
             return cls.none()
         words, others = model.json(f"{folder}/{_WORDS_FILE}")
         with model.reading(folder):
-            ngrams = NGrams.checked(load_arrays(model.file(f"{folder}/{_NGRAMS_FILE}")), _FIRST_WORD + len(words))
-        return cls(words, others, LanguageModel.of(ngrams))
+            ngrams = load_arrays(model.file(f"{folder}/{_NGRAMS_FILE}"))
+            return cls(words, others, LanguageModel.checked(ngrams, _FIRST_WORD + len(words)))
 
 
 def _numbered(words: Sequence[str]) -> dict[str, int]:

@@ -1,14 +1,21 @@
-"""Named arrays in one file, each in the smallest type that holds it."""
+"""Named arrays in one file, compressed, and each in the smallest type that holds it."""
 
 from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
-from zipfile import ZIP_STORED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 
+_MOST_EXPANSION = 50
+
 
 def save_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    np.savez(path, allow_pickle=False, **{name: _narrowed(array) for name, array in arrays.items()})
+    """As `np.savez_compressed` would, but at the quickest level, which takes a fifth of the time."""
+    with ZipFile(path, "w") as archive:
+        for name, array in arrays.items():
+            np.save(content := BytesIO(), _narrowed(array), allow_pickle=False)
+            archive.writestr(ZipInfo(f"{name}.npy"), content.getbuffer(), ZIP_DEFLATED, compresslevel=1)
 
 
 def _narrowed(array: np.ndarray) -> np.ndarray:
@@ -19,12 +26,13 @@ def _narrowed(array: np.ndarray) -> np.ndarray:
 
 
 def load_arrays(path: Path) -> dict[str, np.ndarray]:
-    """Load an untrusted file. Only uncompressed numeric arrays are accepted, so its size bounds the memory used."""
+    """Load an untrusted file. Only numeric arrays are accepted, and its size bounds the memory used."""
     try:
         with ZipFile(path) as archive:
             members, arrays = archive.infolist(), {}
-            require(all(member.compress_type == ZIP_STORED for member in members), "its packing")
-            require(sum(member.compress_size for member in members) <= path.stat().st_size, "its size")
+            require(all(member.compress_type in (ZIP_STORED, ZIP_DEFLATED) for member in members), "its packing")
+            most = _MOST_EXPANSION * path.stat().st_size + (1 << 20)
+            require(sum(member.file_size for member in members) <= most, "its size")
             for member in members:
                 with archive.open(member) as file:
                     array = np.lib.format.read_array(file, allow_pickle=False)

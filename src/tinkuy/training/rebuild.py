@@ -204,7 +204,8 @@ class _WithOldWeights(StatisticalTrainer):
     ) -> Fitted:
         old: Sequence[Any] = self.old.engines
         engines = [
-            new.tuned_like(each) for new, each in zip(in_parallel(lambda make: make(), makers), old, strict=True)
+            new.tuned_like(each.settings)
+            for new, each in zip(in_parallel(lambda make: make(), makers), old, strict=True)
         ]
         direction = replace(
             fitted.direction, engines=engines, reranker=self.old.reranker, confidence=self.old.confidence

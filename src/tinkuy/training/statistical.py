@@ -103,7 +103,10 @@ class StatisticalTrainer(DirectionTrainer):
         return bitext.with_sources(synthetic)
 
     def learn_held_out(self, fitted: Fitted, bitext: TokenisedCorpus, splits: Splits) -> Fitted:
-        """Once a direction has been scored, it can learn from the pairs that were held out."""
+        """Once a direction has been scored, it can learn from the pairs that were held out.
+
+        `fitted` may lose its systems, to make room for the new ones.
+        """
         if splits.from_dev:
             self.progress("  scored; now tuning on the scoring pairs too")
             fitted = self._tune_further(fitted, splits.tuning + splits.scoring)
@@ -115,14 +118,18 @@ class StatisticalTrainer(DirectionTrainer):
         return self._refit(fitted, bitext.extended(splits.withheld), splits)
 
     def _tune_further(self, fitted: Fitted, tuning: Sequence[Pair]) -> Fitted:
-        return self._tuned(fitted, [lambda engine=engine: engine for engine in fitted.engines], tuning, again=True)
+        further = self._tuned(fitted, [lambda engine=engine: engine for engine in fitted.engines], tuning, again=True)
+        fitted.engines.clear()
+        return further
 
     def _refit(self, fitted: Fitted, bitext: TokenisedCorpus, splits: Splits) -> Fitted:
         """Train on more text, and keep the tuned weights."""
+        settings = [engine.settings for engine in fitted.engines]
+        fitted.engines.clear()
         bitext, preferred = bitext.without(_useless_files(fitted.source_weights)), splits.tuning + splits.scoring
         text = _with_source_weights(_weighted_text(bitext, preferred, splits.from_dev), bitext, fitted.source_weights)
         fresh = in_parallel(lambda make: make(), self._makers(text))
-        engines = [new.tuned_like(old) for new, old in zip(fresh, fitted.engines, strict=True)]
+        engines = [new.tuned_like(old) for new, old in zip(fresh, settings, strict=True)]
         direction = self._untuned(bitext, text, preferred, splits.from_dev)
         return Fitted(
             replace(direction, engines=engines, reranker=fitted.direction.reranker), engines, fitted.source_weights

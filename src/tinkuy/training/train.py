@@ -132,6 +132,7 @@ def train_on(
     splits = data.splits
     orthographies = data.orthographies(inputs.spellings)
     bitext = TokenisedCorpus(languages, orthographies).extended(splits.training + data.mono.pairs)
+    tokenised = {row.texts: (row.source, row.target) for row in bitext.rows}
     bitext = bitext.with_background(*data.background)
     if data.dev:
         bitext = in_preferred_spelling(bitext, splits.tuning, languages, progress)
@@ -148,7 +149,7 @@ def train_on(
     }
     verdicts = []
     with trainer.destination(output) as place, writing_model(place, manifest) as folder:
-        save_shared(folder, data.pairs, data.dev.pairs if data.dev else splits.tuning, orthographies)
+        save_shared(folder, data.pairs, data.dev.pairs if data.dev else splits.tuning, orthographies, tokenised)
         save_glossary(folder, inputs.glossary, corrections.entries())
         _save_speakers_work(folder, inputs, data, options, is_neural)
         write_table(folder / "set-aside.csv", [SetAside._fields, *map(for_report, data.set_aside)])

@@ -17,7 +17,7 @@ import numpy as np
 from tinkuy.engine import TrainingText
 from tinkuy.kernels import brief_kernel, step
 from tinkuy.ragged import Ragged, starts_of
-from tinkuy.statistical.language_model import LanguageModel, NGrams, advance, estimate, first_state
+from tinkuy.statistical.language_model import LanguageModel, advance, estimate, first_state
 from tinkuy.storage.arrays import load_arrays, save_arrays
 from tinkuy.storage.folder import ModelFolder
 from tinkuy.text.character_lm import LetterModel, letter_grams
@@ -71,8 +71,8 @@ class _Candidates(NamedTuple):
 
 
 class SpellingCorrector:
-    def __init__(self, vocabulary: SourceWordCounts, ngrams: NGrams, languages: tuple[str, str]) -> None:
-        self._seen, self._model, self._languages = vocabulary.seen, LanguageModel.of(ngrams), languages
+    def __init__(self, vocabulary: SourceWordCounts, model: LanguageModel, languages: tuple[str, str]) -> None:
+        self._seen, self._model, self._languages = vocabulary.seen, model, languages
         self._word_numbers = _word_numbers(vocabulary)
         self._candidates = lru_cache(maxsize=1 << 16)(self._find_candidates)
 
@@ -82,10 +82,11 @@ class SpellingCorrector:
         renumbered = np.array([numbers.get(word, _RARE) for word in text.source.vocabulary], np.int32)
         sentences = Ragged(renumbered[text.source.sentences.values], text.source.sentences.starts)
         weights = np.ones(len(text.pair_weights))
-        return cls(text.vocabulary, estimate(sentences, weights, _RARE + len(numbers), order=2), languages)
+        bigrams = estimate(sentences, weights, _RARE + len(numbers), order=2)
+        return cls(text.vocabulary, LanguageModel.of(bigrams), languages)
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder / "words.npz", self._model.ngrams()._asdict())
+        save_arrays(folder / "words.npz", self._model.stored())
 
     @classmethod
     def load(
@@ -93,9 +94,8 @@ class SpellingCorrector:
     ) -> "SpellingCorrector | None":
         if (name := f"{folder}/words.npz") not in model.manifest["files"]:
             return None
-        return cls(
-            vocabulary, NGrams.checked(load_arrays(model.file(name)), _RARE + len(_word_numbers(vocabulary))), languages
-        )
+        bigrams = LanguageModel.checked(load_arrays(model.file(name)), _RARE + len(_word_numbers(vocabulary)))
+        return cls(vocabulary, bigrams, languages)
 
     def read(self, tokens: Sequence[Token], settled: Collection[int] = ()) -> list[Token]:
         """The tokens with their plain words corrected. Those at `settled` positions are left alone."""

@@ -29,7 +29,7 @@ from tinkuy.translate.glossary_tables import Entry, read_glossary
 from tinkuy.translate.interactive.assistant import Assistant
 from tinkuy.translate.interactive.confirmed import ConfirmedPairs
 from tinkuy.translate.interactive.edits import correct_text
-from tinkuy.translate.interactive.lexicon import learn_lexicon, load_lexicon, save_lexicon
+from tinkuy.translate.interactive.lexicon import Tokenised, learn_lexicon, load_lexicon, save_lexicon
 from tinkuy.translate.interactive.phrases import PhraseExtractor
 from tinkuy.translate.memory import Memory
 from tinkuy.translate.pipeline import Direction
@@ -266,11 +266,15 @@ def load(path: AnyPath, spelling: AnyPath | None = None, glossary: AnyPath | Non
 
 
 def save_shared(
-    folder: Path, trained: Sequence[Pair], tuned: Iterable[Pair], orthographies: Sequence[Orthography]
+    folder: Path,
+    trained: Sequence[Pair],
+    tuned: Iterable[Pair],
+    orthographies: Sequence[Orthography],
+    tokenised: Tokenised,
 ) -> None:
     """What both directions use. Tuning pairs are kept only as fingerprints, and files only by their names."""
     save_orthographies(orthographies, folder)
-    save_lexicon(trained, orthographies, folder)
+    save_lexicon(trained, orthographies, folder, tokenised)
     file_name = cache(lambda file: Path(file).name)
     rows = [pair._replace(file=file_name(pair.file)) for pair in trained]
     write_json(folder / "pairs.json", rows)

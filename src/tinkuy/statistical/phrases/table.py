@@ -37,7 +37,8 @@ class PhraseTable(NamedTuple):
     costs: np.ndarray  # [rows, TABLE_FEATURES]
 
     def stored(self) -> dict[str, np.ndarray]:
-        arrays = {name: getattr(self, name) for name in ("parent", "piece", "target_pieces", "costs")}
+        arrays = {name: getattr(self, name) for name in ("parent", "piece", "target_pieces")}
+        arrays["costs"] = np.asfortranarray(self.costs)  # Column by column, they compress better.
         return arrays | {"rows": np.diff(self.first_row), "target_lengths": np.diff(self.target_starts)}
 
     def longest_translation(self, piece_lengths: np.ndarray) -> int:

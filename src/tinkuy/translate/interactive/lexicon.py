@@ -1,6 +1,6 @@
 """The lexicon that a model keeps of its corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +16,23 @@ from tinkuy.translate.preprocess import engine_words
 _WORDS_FILE, _LINKS_FILE = "lexicon.json", "lexicon.npz"
 _MOST_PAIRS = 100_000
 
+Tokenised = Mapping[tuple[str, str], Sequence[Sequence[str]]]  # the words of each side, by a pair's texts
 
-def learn_lexicon(pairs: Sequence[Pair], orthographies: Sequence[Orthography]) -> Lexicon:
+
+def learn_lexicon(
+    pairs: Sequence[Pair], orthographies: Sequence[Orthography], known: Tokenised | None = None
+) -> Lexicon:
+    """`known` spares tokenising some of the pairs again."""
+    known = known or {}
     texts = evenly_spaced(list(dict.fromkeys(pair.texts for pair in pairs)), _MOST_PAIRS)
-    rows = [row for pair in texts if all(row := list(map(engine_words, pair, orthographies)))]
+    rows = [row for pair in texts if all(row := known.get(pair) or list(map(engine_words, pair, orthographies)))]
     return Lexicon.learn([source for source, _ in rows], [target for _, target in rows], by_stems=True)
 
 
-def save_lexicon(pairs: Sequence[Pair], orthographies: Sequence[Orthography], folder: Path) -> None:
-    lexicon = learn_lexicon(pairs, orthographies)
+def save_lexicon(
+    pairs: Sequence[Pair], orthographies: Sequence[Orthography], folder: Path, known: Tokenised | None = None
+) -> None:
+    lexicon = learn_lexicon(pairs, orthographies, known)
     write_json(folder / _WORDS_FILE, [lexicon.source.words, lexicon.target.words])
     sources, targets = lexicon.linked_words()
     arrays = {"sources": sources, "targets": targets, "links": lexicon.counts.astype(np.int64)}
