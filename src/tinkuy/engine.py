@@ -80,7 +80,7 @@ class TrainingText(NamedTuple):
     target_weights: np.ndarray  # the same for each target row
     vocabulary: SourceWordCounts
     background: IndexedText  # general text in the target language
-    real_words: frozenset[str]  # of the target language, if it is a major one
+    major_target: str  # the code of the target language if it is a major one, and else ""
     has_few_forms: bool = False  # the target language
     tuned_on_a_sample: bool = False  # of this same corpus, rather than on a dev set
 

@@ -61,7 +61,7 @@ def random_system(seed):
     )
     text = Ragged.of_rows([chance.choices(range(3, 7), k=5) for _ in range(30)])
     vocabulary = SourceWordCounts(dict.fromkeys(SOURCE, 4), {})
-    words = TargetWords.learn(IndexedText(text, ["", "", "", *TARGET]), IndexedText.of([]), ())
+    words = TargetWords.learn(IndexedText(text, ["", "", "", *TARGET]), IndexedText.of([]))
     # The word model's features are checked in test_word_model.py.
     weights = default_weights()
     weights[WORD_MODEL] = 0

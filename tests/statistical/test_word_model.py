@@ -23,16 +23,16 @@ from tinkuy.text.word_counts import SourceWordCounts
 LEXICON = {"casa": "wasi", "casas": "wasikuna", "encasa": "wasipi", "perros": "allqukuna", "muy": "ancha ancha"}
 
 
-def sampled(real_words):
+def sampled():
     """The target's words, the pairs of them that are attested, and random translations with their features."""
     chance = random.Random(0)
     sources = [chance.sample(list(LEXICON), 3) for _ in range(80)]
     targets = [" ".join(map(LEXICON.get, source)).split() for source in sources]
     vocabulary, nothing = SourceWordCounts.learn(zip(sources, targets, strict=True)), IndexedText.of([])
     text = TrainingText(
-        IndexedText.of(sources), IndexedText.of(targets), np.ones(80), np.ones(80), vocabulary, nothing, frozenset()
+        IndexedText.of(sources), IndexedText.of(targets), np.ones(80), np.ones(80), vocabulary, nothing, ""
     )
-    words = TargetWords.learn(text.target, nothing, real_words)
+    words = TargetWords.learn(text.target, nothing)
     engine = train_phrase_engine(text, Shared(words, None, frozenset()), 0, Segmentation(8, 8))
     weights = engine.model.weights * 0.03  # so that the samples vary
     weights[features.COPY] = -50
@@ -43,8 +43,9 @@ def sampled(real_words):
 
 
 @pytest.mark.parametrize("real_words", [(), ("allqu", "wa")], ids=["open", "closed"])
-def test_counts_of_new_invented_and_repeated_words(real_words):
-    words, attested, samples = sampled(real_words)
+def test_counts_of_new_invented_and_repeated_words(real_words, monkeypatch):
+    monkeypatch.setattr("tinkuy.statistical.word_model.common_words", lambda language: frozenset(real_words))
+    words, attested, samples = sampled()
     assert any(word not in words.words for text, _ in samples for word in text.split())
     for text, values in samples:
         unknown = [word for word in text.split() if word not in words.words]
@@ -57,7 +58,7 @@ def test_counts_of_new_invented_and_repeated_words(real_words):
 
 
 def test_the_log_probability_is_that_of_the_whole_words():
-    words, _, samples = sampled(())
+    words, _, samples = sampled()
     numbers = {word: number for number, word in enumerate(words.words, INVENTED + 1)}
     known = [(text.split(), values) for text, values in samples if set(text.split()) <= numbers.keys()]
     assert known

@@ -68,8 +68,8 @@ class Shared(NamedTuple):
     @classmethod
     def learn(cls, text: TrainingText) -> "Shared":
         return cls(
-            TargetWords.learn(text.target, text.background, text.real_words),
-            TargetPieces.whole_words(text) if text.real_words or text.has_few_forms else None,
+            TargetWords.learn(text.target, text.background, text.major_target),
+            TargetPieces.whole_words(text) if text.major_target or text.has_few_forms else None,
             frozenset(text.target.vocabulary),
         )
 
@@ -84,7 +84,7 @@ def train_phrase_engine(
     source = source_words.in_pieces(source_segmenter)
     # Pieces of a major language mostly make words that do not exist. Another language with few forms gets systems of
     # both kinds, so that a new word is written only where the whole words have nothing to agree on.
-    if shared.whole_words and (text.real_words or segmentation.target_pieces >= _NEARLY_WORDS):
+    if shared.whole_words and (text.major_target or segmentation.target_pieces >= _NEARLY_WORDS):
         written = shared.whole_words
         target = text.target.in_pieces(written.segmenter)
         aligned = target.stemmed(segmentation.target_stem_letters)

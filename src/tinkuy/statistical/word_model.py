@@ -4,7 +4,7 @@ The decoder writes subword pieces, so it knows a word by a running hash of its l
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -20,6 +20,7 @@ from tinkuy.statistical.trie import ABSENT, ROOT, child, index_children
 from tinkuy.storage.arrays import load_arrays, save_arrays
 from tinkuy.storage.folder import ModelFolder, write_json
 from tinkuy.text.indexed import IndexedText
+from tinkuy.text.major_languages import common_words
 from tinkuy.text.subwords import END, OTHER
 
 # Word numbers after OTHER, START and END. A new word may exist, though the text lacks it. An invented one does not.
@@ -47,11 +48,11 @@ class WordModel(NamedTuple):
 @dataclass(frozen=True)
 class TargetWords:
     words: list[str]  # those of the n-gram model, punctuation first and then the commonest
-    other_real_words: list[str]  # If there are any, no further word exists.
+    language: str  # If it is a major one, no word exists but these and its listed ones, which are not saved here.
     language_model: LanguageModel
 
     @classmethod
-    def learn(cls, corpus: IndexedText, background: IndexedText, real_words: Collection[str]) -> "TargetWords":
+    def learn(cls, corpus: IndexedText, background: IndexedText, language: str = "") -> "TargetWords":
         """Every sentence counts alike, since each system's own model already favours the wanted kind of text."""
         counts: Counter[str] = corpus.counts()
         counts.update({word: count for word, count in background.counts().items() if count > 1 or word in counts})
@@ -64,20 +65,21 @@ class TargetWords:
         lengths = np.concatenate([text.sentences.lengths() for text in (corpus, background)])
         sentences = Ragged(np.concatenate(values), starts_of(lengths))
         ngrams = estimate(sentences, np.ones(len(lengths)), _FIRST_WORD + len(words), order=3)
-        return cls(words, sorted(word for word in real_words if word not in numbers), LanguageModel.of(ngrams))
+        return cls(words, language, LanguageModel.of(ngrams))
 
     @classmethod
     def none(cls) -> "TargetWords":
         """For a model from before there was a word model, which gives it no weight."""
-        return cls.learn(IndexedText.of([[""]]), IndexedText.of([]), ())
+        return cls.learn(IndexedText.of([[""]]), IndexedText.of([]))
 
     @cached_property
     def model(self) -> WordModel:
-        texts = Ragged.of_texts([*self.words, *self.other_real_words])
+        listed = common_words(self.language)
+        texts = Ragged.of_texts([*self.words, *sorted(listed.difference(self.words))])
         numbers = np.full(len(texts.starts) - 1, NEW, np.int32)
         numbers[: len(self.words)] = _FIRST_WORD + np.arange(len(self.words))
         hashes, first, entry_of = np.unique(_prefix_hashes(texts), return_index=True, return_inverse=True)
-        unlisted = INVENTED if self.other_real_words else NEW
+        unlisted = INVENTED if listed else NEW
         entries = np.full((len(hashes), 2), unlisted, np.int32)
         entries[entry_of[texts.starts[1:] - 1], 0] = numbers
         entries[:, 1] = np.repeat(numbers, texts.lengths())[first]
@@ -117,17 +119,17 @@ class TargetWords:
 
     def save(self, folder: Path) -> None:
         if not (folder / _WORDS_FILE).exists():  # Every system asks.
-            write_json(folder / _WORDS_FILE, [self.words, self.other_real_words])
+            write_json(folder / _WORDS_FILE, [self.words, self.language])
             save_arrays(folder / _NGRAMS_FILE, self.language_model.stored())
 
     @classmethod
     def load(cls, model: ModelFolder, folder: str) -> "TargetWords":
         if f"{folder}/{_WORDS_FILE}" not in model.manifest["files"]:
             return cls.none()
-        words, others = model.json(f"{folder}/{_WORDS_FILE}")
+        words, language = model.json(f"{folder}/{_WORDS_FILE}")
         with model.reading(folder):
             ngrams = load_arrays(model.file(f"{folder}/{_NGRAMS_FILE}"))
-            return cls(words, others, LanguageModel.checked(ngrams, _FIRST_WORD + len(words)))
+            return cls(words, language, LanguageModel.checked(ngrams, _FIRST_WORD + len(words)))
 
 
 def _numbered(words: Sequence[str]) -> dict[str, int]:

@@ -210,7 +210,7 @@ SHAPES: dict[str, Any] = {
     "held-out.json": list[tuple[str, str]],
     "tuning.json": list[str],
     "orthography.json": tuple[_Orthography, _Orthography],
-    "target-words.json": tuple[list[Word], list[Word]],
+    "target-words.json": tuple[list[Word], Marks],
     "lexicon.json": tuple[list[Marks], list[Marks]],
     "spelling.json": tuple[_Rules, _Rules],
     "glossary.json": dict[str, list[_Entry]],

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 from operator import eq
 
@@ -51,6 +52,9 @@ def plain(text: str) -> str:
 
 def without_marks(text: str) -> str:
     return text if text.isascii() else _MARKS.sub("", unicodedata.normalize("NFD", text), concurrent=False)
+
+
+bare_word = lru_cache(maxsize=1 << 16)(without_marks)  # for words, which recur
 
 
 def is_unspaced(text: str) -> bool:

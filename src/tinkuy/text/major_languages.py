@@ -56,7 +56,7 @@ def major_language(language: str) -> str | None:
     """wordfreq's code for the language, if it has a list for it."""
     lists = _wordfreq_folder().glob("small_*.msgpack.gz")
     codes = (file.name.removeprefix("small_").partition(".")[0] for file in lists)
-    wanted = iso_code(language)
+    wanted = language and iso_code(language)
     return next((code for code in codes if wanted and iso_code(code) == wanted), None)
 
 

@@ -15,7 +15,7 @@ from tinkuy.engine import TrainingText
 from tinkuy.errors import TinkuyError
 from tinkuy.progress import Progress
 from tinkuy.text.indexed import IndexedText
-from tinkuy.text.major_languages import common_words
+from tinkuy.text.major_languages import major_language
 from tinkuy.text.orthography import Orthography
 from tinkuy.text.tokens import SPACE
 from tinkuy.text.word_counts import SourceWordCounts
@@ -125,7 +125,6 @@ class TokenisedCorpus:
         weights = np.ones(len(rows)) if weights is None else weights
         source, target = IndexedText.of([words for words, _ in parallel]), IndexedText.of([row.target for row in rows])
         vocabulary = with_droppable_words(SourceWordCounts.learn(parallel), parallel, self.languages)
-        known = common_words(self.languages[1])
         return TrainingText(
             source,
             target,
@@ -133,7 +132,7 @@ class TokenisedCorpus:
             weights,
             vocabulary,
             _indexed(self.background[1], self.orthographies[1]),
-            known,
+            major_language(self.languages[1]) or "",
             self.orthographies[1].has_few_forms,
         )
 

@@ -38,7 +38,7 @@ def systems(statistical: Direction, neural: Engine, pairs: Sequence[Pair]) -> di
     engines = [*statistical.engines, neural]
     candidates = [engine.translate(sentences, CANDIDATES) for engine in engines]
     # Both rerankers are tuned here. Otherwise a useless network could win through the combination's fresher beta.
-    alone = MbrReranker(MbrPool(candidates[:-1]).tune_beta(references))
+    alone = MbrReranker(MbrPool(candidates[:-1]).tune_beta(references, tuned_on=False))
     count = len(statistical.engines)
     trials = [_tuned(candidates, (*[1.0] * count, count * vote), references) for vote in _NETWORK_VOTES]
     together, _ = max(trials, key=lambda trial: trial[1])
@@ -54,7 +54,7 @@ def _tuned(
 ) -> tuple[MbrReranker, float]:
     """The reranker for these votes, and its score."""
     pool = MbrPool(by_engine, votes)
-    beta = pool.tune_beta(references)
+    beta = pool.tune_beta(references, tuned_on=False)
     texts = [choice.text for choice in pool.choose(beta)]
     score = objective(*reference_matches(texts, np.arange(len(texts) + 1), references)).score
     return MbrReranker(beta, votes), score

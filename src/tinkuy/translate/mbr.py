@@ -60,10 +60,11 @@ class MbrPool:
                 rank -= len(candidates.texts)
         return winners
 
-    def tune_beta(self, references: Sequence[str]) -> float:
-        """The largest beta that keeps within the length guard, and scores about as well as any that does.
+    def tune_beta(self, references: Sequence[str], tuned_on: bool = True) -> float:
+        """The beta that scores best within the length guard.
 
-        Engines are overfitted to their tuning pairs, so on new text a little more recall is worth having.
+        If the engines were `tuned_on` these pairs, they are overfitted to them, and on new text a little more recall is
+        worth having. Then it is the largest that scores about as well.
         """
         matched, total, wanted = reference_matches(self._texts, self._starts, references)
         lengths, allowed = np.array(list(map(len, self._texts))), MAX_LENGTH_RATIO * sum(map(len, references))
@@ -74,7 +75,8 @@ class MbrPool:
             for beta, chosen in choices.items()
             if lengths[chosen].sum() <= allowed
         }
-        return max((beta for beta in scores if scores[beta] >= max(scores.values()) - 0.001), default=0.5)
+        enough = max(scores.values(), default=0) - (0.001 if tuned_on else 0)
+        return max((beta for beta in scores if scores[beta] >= enough), default=0.5)
 
     def _best(self, beta: float) -> list[int]:
         utility = self._precision * self._recall / (beta**2 * self._precision + self._recall + 1e-9)

@@ -1,23 +1,21 @@
 """Sentences as sparse bags of words and of character n-grams."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from tinkuy.text.letters import without_marks
+from tinkuy.text.letters import bare_word
 from tinkuy.text.similarity import incidence
 from tinkuy.text.words import words_of
 
 _SIZES = range(2, 7)
 
-_bare = lru_cache(maxsize=1 << 16)(without_marks)
-
 
 def bare_words(text: str) -> list[str]:
     """Words without case or diacritics, which writers of a young orthography mark least consistently."""
-    return [_bare(word) for word in words_of(text)]
+    return [bare_word(word) for word in words_of(text)]
 
 
 def ngrams_of(word: str) -> list[str]:

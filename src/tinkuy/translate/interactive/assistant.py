@@ -90,7 +90,7 @@ class Assistant:
         if not words or not words.words:
             texts = [pair.target for pair in evenly_spaced(self._corpus(), _MOST_SENTENCES)]
             text = IndexedText.of([engine_words(each, self.direction.orthographies[1]) for each in texts])
-            words = TargetWords.learn(text, IndexedText.of([]), ())
+            words = TargetWords.learn(text, IndexedText.of([]))
         return WordRanker(words)
 
     def expectation(self, source: str) -> Expectation:

@@ -14,7 +14,7 @@ import regex
 
 from tinkuy.alignment.lexicon import stem_of
 from tinkuy.statistical.word_model import TargetWords
-from tinkuy.text.letters import without_marks
+from tinkuy.text.letters import bare_word, without_marks
 
 _LIKELIEST = 150  # words of the language model, beside those that the source suggests
 _LETTER = regex.compile(r"\P{M}\p{M}*")
@@ -89,7 +89,7 @@ class WordRanker:
         confirmed = (word for word in recent if isinstance(word, str)) if start else ()
         suggested = {*near, *translated, *expectation.source, *typed, *confirmed}
         words = sorted(
-            {word for word in suggested if _bare(word).startswith(bare) and any(map(str.isalpha, word))}
+            {word for word in suggested if bare_word(word).startswith(bare) and any(map(str.isalpha, word))}
             | {self._ordered[first + place] for place in likeliest.tolist()}
         )
         clues = [
@@ -152,9 +152,6 @@ def _untranslated(
 @lru_cache(maxsize=1 << 12)
 def _closeness(distance: int, length: int) -> float:
     return exp(-abs(distance) / (0.7 + 0.08 * length))
-
-
-_bare = lru_cache(maxsize=1 << 16)(without_marks)
 
 
 def _has_marks_of(word: str, start: str) -> bool:
