@@ -94,12 +94,15 @@ def tune(
         if is_first:
             initial_score = scored.score
         prior_gradient = _PRIOR_STRENGTH / len(references) * (initial_weights - weights)
-        weights = weights.copy()
+        scored_weights, weights = weights, weights.copy()
         weights[TUNED_FEATURES] += _weight_step(
             scored, weights[TUNED_FEATURES], prior_gradient[TUNED_FEATURES], step_size
         )
         if not is_final:
             sparse_weights = sparse_weights + sparse_rate * _sparse_step(scored, len(sparse_weights))
+    if len(references) <= _MINIBATCH_SIZE:  # On so few sentences the last step may overshoot, with none to undo it.
+        last = _score_samples(sample(weights, sparse_weights, chosen), list(references))
+        weights = weights if last.score > scored.score - _ACCEPTABLE_LOSS else scored_weights
     # If the samples hardly differ, the steps follow noise and can end below where they began.
     if scored.score > initial_score:
         return weights, sparse_weights
