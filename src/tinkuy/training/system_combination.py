@@ -43,7 +43,7 @@ def systems(statistical: Direction, neural: Engine, pairs: Sequence[Pair]) -> di
     trials = [_tuned(candidates, (*[1.0] * count, count * vote), references) for vote in _NETWORK_VOTES]
     together, _ = max(trials, key=lambda trial: trial[1])
     return {
-        "statistical": replace(statistical, reranker=alone),
+        "statistical": replace(statistical, engines=engines[:-1], reranker=alone),
         "neural": replace(statistical, engines=[neural]),
         "combined": replace(statistical, engines=engines, reranker=together),
     }
