@@ -54,7 +54,7 @@ def job(name: str) -> AbstractContextManager[Done]:
 
 def as_job(name: str, items: Collection[Item]) -> Iterator[Item]:
     """The items of a job in which each takes about as long."""
-    with job(name) as done:
+    with job(name) if len(items) > 1 else nullcontext(unshown) as done:
         for count, item in enumerate(items, 1):
             yield item
             done(count / len(items))

@@ -1,14 +1,15 @@
 import io
 import re
 import sys
+import threading
 import time
 
 import pytest
 from toy_language import sentence_pairs, write_tsv
 
-from tinkuy.cli import bars, main
+from tinkuy.cli import bars
 from tinkuy.cli.common import say
-from tinkuy.progress import as_job, displaying, job
+from tinkuy.progress import as_job, job
 
 
 class Terminal(io.StringIO):
@@ -21,7 +22,7 @@ def run_until(stream, pattern, monkeypatch):
     monkeypatch.setattr(sys, "stderr", stream)
     for name in ("_SECONDS_BEFORE_BAR", "_SECONDS_BETWEEN_DRAWINGS", "_SECONDS_BETWEEN_LINES"):
         monkeypatch.setattr(bars, name, 0.01)
-    with displaying(bars.shown), job("Sowing") as done:
+    with bars.showing_jobs(), job("Sowing") as done:
         done(0.5)
         for _ in range(3000):
             if re.search(pattern, stream.getvalue()):
@@ -33,8 +34,17 @@ def run_until(stream, pattern, monkeypatch):
 
 
 def test_a_terminal_gets_a_bar_that_keeps_out_of_the_way(monkeypatch):
-    written = run_until(Terminal(), r"\rSowing:  50% \|.*\| \d\d:\d\d left", monkeypatch)
+    written = run_until(Terminal(), r"\rSowing:  50% \|.*\| \d\d:\d\d so far, \d\d:\d\d left", monkeypatch)
     assert re.search(r"\r +\rA line\.\n", written) and re.search(r"\r +\r\Z", written)
+
+
+def test_an_error_takes_down_the_bar_of_an_unfinished_job(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    threads = threading.active_count()
+    with pytest.raises(KeyError), bars.showing_jobs():
+        unfinished = as_job("Sowing", "abc")
+        raise KeyError(next(unfinished))
+    assert not [thread for thread in threading.enumerate()[threads:] if "draw_bar" in thread.name]
 
 
 def test_a_log_gets_plain_lines(monkeypatch):
@@ -46,7 +56,7 @@ def test_a_log_gets_plain_lines(monkeypatch):
 def test_a_short_job_and_one_outside_a_command_show_nothing(stream, monkeypatch):
     monkeypatch.setattr(sys, "stderr", written := stream())
     monkeypatch.setattr(bars, "_SECONDS_BEFORE_BAR", 600)
-    with displaying(bars.shown):
+    with bars.showing_jobs():
         assert list(as_job("Sowing", "abc")) == list("abc")
     monkeypatch.setattr(bars, "_SECONDS_BEFORE_BAR", 0)
     assert list(as_job("Sowing", "abc")) == list("abc") and not written.getvalue()
@@ -54,12 +64,13 @@ def test_a_short_job_and_one_outside_a_command_show_nothing(stream, monkeypatch)
 
 def test_commands_report_their_shares(command, tmp_path, monkeypatch):
     shares = {}
-    monkeypatch.setattr(main, "shown", lambda name: bars.nullcontext(shares.setdefault(name, []).append))
+    monkeypatch.setattr(bars, "_shown", lambda name: bars.nullcontext(shares.setdefault(name, []).append))
     corpus = write_tsv(tmp_path / "pairs.tsv", pairs := sentence_pairs(200))
-    (tmp_path / "text.txt").write_text("\n".join([source for source, _ in pairs] * 3), "utf-8")
+    (tmp_path / "text.txt").write_text("\n".join([source for source, _ in pairs] * 41), "utf-8")
     languages = "--from", "es", "--to", "toy"
     command("check", corpus, *languages)
     command("train", corpus, *languages, "--engine", "word", "-o", tmp_path / "model")
-    command("translate", tmp_path / "model", tmp_path / "text.txt")
-    for name in ("Checking", "Training", "Translating", "text.txt"):
+    command("translate", tmp_path / "model", tmp_path / "text.txt", "--fast")
+    assert shares["Translating"][-1] == 1
+    for name in ("Checking", "Training", "text.txt"):
         assert shares[name] == sorted(shares[name]) and 0.7 < shares[name][-1] <= 1, name

@@ -66,9 +66,21 @@ def test_an_encoder_can_learn_with_only_its_first_layers(tmp_path, plain, checkp
     tinkuy.train_nli(tmp_path / "model", base=plain, layers=1, source_examples=files["train"], **LEARNING)
     assert len(tinkuy.load_nli(tmp_path / "model").encoder.network.encoder.layer) == 1
     assert accuracy(tmp_path / "model", files["test"]) > 45
-    for base, layers, cause in ((plain, 3, "from 1 to 2"), (checkpoint, 1, "all its layers"), (None, 1, "an encoder")):
+    for base, layers, cause in (
+        (plain, 3, "from 1 to 2"),
+        (plain, 0, "from 1 to 2"),
+        (checkpoint, 1, "all its layers"),
+        (None, 1, "an encoder"),
+    ):
         with pytest.raises(TinkuyError, match=cause):
             tinkuy.train_nli(tmp_path / "other", base=base, layers=layers, examples=files["train"])
+
+
+def test_an_encoder_that_stayed_frozen_is_not_taken_to_know_nli(tmp_path, plain, files, monkeypatch):
+    monkeypatch.setenv("TINKUY_DATA", str(tmp_path / "empty"))
+    tinkuy.train_nli(tmp_path / "frozen", base=plain, examples=files["train"])
+    with pytest.raises(TinkuyError, match="needs labelled pairs"):
+        tinkuy.train_nli(tmp_path / "model", base=tmp_path / "frozen")
 
 
 def test_unnamed_labels_are_never_guessed(tmp_path):

@@ -24,6 +24,13 @@ def translator(toy_model, tmp_path):
     return tinkuy.load(shutil.copytree(toy_model, tmp_path / "model"))
 
 
+def test_a_new_word_is_not_learned_as_a_bare_article(translator, monkeypatch):
+    linked_in_order = pair_alignment.AlignedPair([[0], [1]], [[0], [1]], np.zeros((2, 2)), [0, 50], [500, 50])
+    monkeypatch.setattr("tinkuy.translate.interactive.confirmed.align_pair", lambda *arguments: linked_in_order)
+    translator.correct("Purunku qhawan.", "El mira.", by="Ana", to="es")
+    assert "purunku" in translator.translate(["Hatun purunku atuqta maskhan."], to="es")[0].lower()
+
+
 def test_a_confirmed_word_is_in_the_very_next_draft_until_it_is_undone(translator, command):
     (before,) = translator.explain([SIMILAR])
     assert "shkèxnã" not in before.text and "unknown" in before.describe_flags()

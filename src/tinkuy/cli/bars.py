@@ -1,19 +1,40 @@
 """Showing how far a job has come: a bar on a terminal, and a plain line now and then anywhere else."""
 
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from threading import Event, Thread
 
-from tinkuy.progress import Done
+from tinkuy.progress import Done, displaying
 
-_BAR = "{desc}: {percentage:3.0f}% |{bar}| {remaining} left"
+_BAR = "{desc}: {percentage:3.0f}% |{bar}| {elapsed} so far, {remaining} left"
 _LINE = "{desc}: {percentage:.0f}%, about {remaining} left"
 _SECONDS_BEFORE_BAR, _SECONDS_BETWEEN_DRAWINGS, _SECONDS_BETWEEN_LINES = 2, 0.5, 20
 
 
 @contextmanager
-def shown(name: str) -> Iterator[Done]:
+def showing_jobs() -> Iterator[None]:
+    """An error leaves a job that is a generator unfinished, so its bar is taken down here."""
+    open_jobs: set[ExitStack] = set()
+
+    @contextmanager
+    def display(name: str) -> Iterator[Done]:
+        with ExitStack() as stack:
+            open_jobs.add(stack)
+            stack.callback(open_jobs.discard, stack)
+            yield stack.enter_context(_shown(name))
+
+    try:
+        with displaying(display if os.environ.get("RANK", "0") == "0" else None):  # Of several processes, the first.
+            yield
+    finally:
+        for stack in list(open_jobs):
+            stack.close()
+
+
+@contextmanager
+def _shown(name: str) -> Iterator[Done]:
     """A job that soon ends shows nothing. A thread draws, so that reporting a share costs the job nothing."""
     share, ended = 0.0, Event()
 

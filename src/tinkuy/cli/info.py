@@ -57,6 +57,8 @@ def _print(text: str) -> None:
 
 
 def _lines(value: Any) -> list[str]:
+    if isinstance(value, dict) and "stages" in value:  # A network's record is too long for one line.
+        return [f"{name}: {line}" for name, inner in value.items() if inner for line in _lines(inner)]
     if isinstance(value, dict):
         return [", ".join(f"{name} {' '.join(_lines(inner))}" for name, inner in value.items())]
     if isinstance(value, list):

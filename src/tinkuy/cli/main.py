@@ -12,11 +12,11 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from tinkuy import TinkuyError, __version__
-from tinkuy.cli.bars import above_bars, shown
+from tinkuy.cli.bars import above_bars, showing_jobs
 from tinkuy.cli.interrupts import Interrupts
 from tinkuy.errors import naming_flags
 from tinkuy.files.encodings import text_encoding
-from tinkuy.progress import LOGGER, displaying
+from tinkuy.progress import LOGGER
 
 CLOSED_PIPE, INTERRUPTED = 141, 130  # as a shell reports these signals
 
@@ -70,9 +70,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
             arguments = _parsed(list(sys.argv[1:] if argv is None else argv))
-            display = shown if os.environ.get("RANK", "0") == "0" else None  # Of several processes, the first shows.
             encoding = getattr(arguments, "encoding", None)
-            with naming_flags(), _warnings_on_stderr(), displaying(display), text_encoding(encoding):
+            with naming_flags(), _warnings_on_stderr(), showing_jobs(), text_encoding(encoding):
                 arguments.run(arguments)
         finally:
             sys.stdout.flush()

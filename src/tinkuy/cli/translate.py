@@ -7,7 +7,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from io import BufferedIOBase
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TextIO, cast
 from tinkuy.cli.bars import above_bars
 from tinkuy.cli.common import say
 from tinkuy.errors import TinkuyError
-from tinkuy.progress import job, warn
+from tinkuy.progress import job, unshown, warn
 
 if TYPE_CHECKING:
     from tinkuy.translate.drafts import Draft
@@ -132,12 +132,14 @@ def _translate_document(translator: "Translator", arguments: argparse.Namespace,
 
 def _as_job(blocks: Iterator[list[str]], file: Path) -> Iterator[list[str]]:
     """A file may be too large to count its lines first, so the share that is done is judged by its bytes."""
-    with job(file.name) as done:
-        read = 0
-        for lines in blocks:
+    with ExitStack() as stack:
+        read, done = 0, unshown
+        for number, lines in enumerate(blocks):
+            if number == 1:  # Each block shows a job of its own, which is enough if there is only one.
+                done = stack.enter_context(job(file.name))
+            done(read / max(file.stat().st_size, 1))
             yield lines
             read += len("\n".join(lines).encode("utf-8", "replace"))
-            done(read / max(file.stat().st_size, 1))
 
 
 def _noting_lost_letters(blocks: Iterator[list[str]]) -> Iterator[list[str]]:

@@ -46,6 +46,9 @@ class Task(torch.nn.Module, ABC):
         """A score on held-out data, higher being better, or None if there is no such data."""
         return None
 
+    def described(self, dev_score: float) -> str:
+        return f"score {dev_score:.3f}"
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -196,9 +199,8 @@ class _Run:
         score, state = self._score(), self.state
         if score is None or state.best_score is None:
             return True
-        self.progress(
-            f"The mean of {state.averaged} checkpoints: dev score {score:.3f}, against {state.best_score:.3f}"
-        )
+        mean, best = map(self.task.described, (score, state.best_score))
+        self.progress(f"The mean of {state.averaged} checkpoints: held-out {mean}. The best single one: {best}")
         state.best_score = max(score, state.best_score)
         return score == state.best_score
 
@@ -258,7 +260,7 @@ class _Run:
         if score is None:
             state.best_step = state.step
             return
-        self.progress(f"Step {state.step:,}: dev score {score:.3f}")
+        self.progress(f"Step {state.step:,}: held-out {self.task.described(score)}")
         if state.best_score is None or score > state.best_score:
             state.best_score, state.best_step, state.stale_checks = score, state.step, 0
             for name, value in self.weights.items():  # One at a time, or there would briefly be two copies.

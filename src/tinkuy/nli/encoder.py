@@ -147,7 +147,8 @@ def _mean(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
 def _checked_depth(base: AnyPath, layers: int) -> int:
     if does_nli(base):
         raise TinkuyError(f"{base} already does NLI, and needs all its layers. Leave out {argument('layers')}.")
-    if not 0 < layers <= (most := hub.load_config(base).num_hidden_layers):
+    most = hub.load_config(base).num_hidden_layers
+    if not 0 < layers <= most:
         raise TinkuyError(f"{argument('layers')} must be from 1 to {most}, the layers of {base}, not {layers}.")
     return layers
 

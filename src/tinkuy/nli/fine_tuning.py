@@ -46,6 +46,9 @@ class _Classification(Task):
         scores, labels = self.encoder.read(self.dev).log_probabilities, labels_of(self.dev)
         return float((scores.argmax(1) == labels).mean()) - 1e-3 * log_loss(scores, labels) / len(labels)
 
+    def described(self, dev_score: float) -> str:
+        return f"accuracy {dev_score:.0%}"
+
 
 def schedule_for(examples: int, tuning: str, **chosen: float | None) -> Schedule:
     """The default schedule, overridden by `chosen`. A small data set gets smaller batches and more epochs."""
@@ -100,7 +103,7 @@ def search(
         encoder.load_state_dict(start)
         trial = replace(schedule, learning_rate=schedule.learning_rate * factor, minutes=minutes)
         outcome = tune(encoder, train, dev, tuning, trial, output, progress)
-        progress(f"Learning rate {trial.learning_rate:g}: dev score {outcome.dev_score:.3f}")
+        progress(f"Learning rate {trial.learning_rate:g}: held-out accuracy {outcome.dev_score:.3f}")
         score = outcome.dev_score or 0
         if best_score is None or score > best_score:
             best_score, best, best_weights = score, (trial, outcome), snapshot()

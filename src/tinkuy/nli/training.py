@@ -114,6 +114,7 @@ def train_nli(
             source_examples = labelled_examples(source_examples, languages.known, columns)
         transfer.teach_task(source_examples, languages.known, translate_train, held, download, bool(labelled))
         transfer.teach_language(labelled, held, tuning)
+        model.manifest["knows_task"] = transfer.knows_task
         if not transfer.writes_output:
             return model
     with writing_model(output, model.manifest) as folder:

@@ -50,14 +50,15 @@ class Transfer:
         self.model, self.output, self.chosen, self.search, self.progress = model, output, chosen, search, progress
         fine_tuning.schedule_for(0, "full", **chosen)  # Bad settings stop the run before the download.
         model.manifest |= {"base": name_of(base), "stages": []}
+        is_untaught = False  # A model that only its last layer has learned keeps a head with random weights.
         if is_model(base) and (earlier := open_model(base)).manifest["kind"] == "nli":
             if "base" not in earlier.manifest:
                 raise TinkuyError(
                     f"{base} is a cue model, and has no encoder to start from. Name another {argument('base')}."
                 )
             model.seen |= set(earlier.json("nli.json")["seen"])
-            base = encoder_folder(earlier)
-        self.knows_task = does_nli(base)
+            base, is_untaught = encoder_folder(earlier), not earlier.manifest.get("knows_task", True)
+        self.knows_task = does_nli(base) and not is_untaught
         self.encoder = model.encoder = Encoder(base, chosen["seed"], layers)
         self.writes_output = is_main_process()
 

@@ -158,6 +158,7 @@ class NeuralTrainer(DirectionTrainer):
         engine = engine.tuned(*tuning_text(tuning, alone))
         if fitted:
             direction, report.combination = choose_system(direction, engine, tuning)
+            report.compared_on = len(tuning)
         else:
             direction = replace(direction, engines=[engine])
         verdict, confidence = assess(direction, languages, replace(splits, scoring=scoring))

@@ -24,6 +24,7 @@ class NeuralReport:
     font: str | None = None  # its name, with pixel input
     undrawn_letters: list[str] = field(default_factory=list)  # of the source, which that font lacks
     combination: dict[str, float] = field(default_factory=dict)  # chrF++ of each choice
+    compared_on: int = 0  # pairs
     changes: list[Change] = field(default_factory=list)
     codes: dict[str, str] = field(default_factory=dict)  # of the languages
     source_weights: dict[str, float] = field(default_factory=dict)  # by file, if there are several
@@ -33,23 +34,25 @@ class NeuralReport:
         size = f"{self.weights / 1e6:.1f} million weights"
         if self.networks > 1:
             size = f"{self.networks} × {size}"
-        lines = [f"{self.source} to {self.target}: {size}, {self.pieces:,} pieces, runs in {runtime}"]
+        kept = max(self.combination, key=self.combination.__getitem__, default="neural")
+        fate = "did not help, and is left out of the model" if kept == "statistical" else f"runs in {runtime}"
+        lines = [f"{self.source} to {self.target}: a network of {size} and {self.pieces:,} pieces, which {fate}"]
         if self.font:
             lines.append(f"reads the source as pixels, in {self.font}")
         if self.undrawn_letters:
             lines.append(f"letters that the font cannot draw: {describe_letters(self.undrawn_letters)}")
         if self.added_letters:
-            lines.append(f"letters added: {' '.join(self.added_letters)}")
+            lines.append(f"letters added: {describe_letters(self.added_letters, 'added_letters')}")
         lines += [f"{each['kind']}: {each['examples']:,} examples in {each['seconds']:.0f} s" for each in self.stages]
         if scores := self.combination:
             listed = ", ".join(f"{name} {score:.1f}" for name, score in scores.items())
-            lines.append(f"chrF++ on tuning pairs: {listed}; kept {max(scores, key=scores.__getitem__)}")
+            lines.append(f"chrF++ on {self.compared_on:,} tuning pairs: {listed}; kept {kept}")
         return "\n  ".join([*lines, *map(str, self.changes)])
 
 
-def describe_letters(letters: Sequence[str]) -> str:
+def describe_letters(letters: Sequence[str], key: str = "undrawn_letters") -> str:
     """The letters with their code points, since a console may not be able to draw them either."""
     listed = ", ".join(f"{letter} (U+{ord(letter):04X})" for letter in letters[:_MOST_NAMED])
     if len(letters) > _MOST_NAMED:
-        listed += f", and {len(letters) - _MOST_NAMED:,} more that {argument('undrawn_letters', flag='--json')} lists"
+        listed += f", and {len(letters) - _MOST_NAMED:,} more that {argument(key, flag='--json')} lists"
     return listed

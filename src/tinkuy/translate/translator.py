@@ -218,7 +218,7 @@ class Translator:
             corrections=memory,
             glossary=glossary,
             confirmed=confirmed,
-            phrase_extractor=PhraseExtractor(confirmed, direction.vocabulary),
+            phrase_extractor=PhraseExtractor(confirmed, direction.vocabulary, self.directions[number][1]),
         )
         _teach(direction, self._work.corrections, self.directions[number])
         return direction

@@ -72,6 +72,9 @@ class MaskedLanguageModelling(Task):
     def dev_score(self) -> float:
         return -self.held_out_loss()
 
+    def described(self, dev_score: float) -> str:
+        return f"loss {-dev_score:.3f}"
+
     @torch.no_grad()
     def held_out_loss(self) -> float:
         """The mean loss in nats per masked token."""

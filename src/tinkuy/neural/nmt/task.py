@@ -108,6 +108,9 @@ class Seq2SeqTask(Task):
             right.append(logits.argmax(1) == wanted)
         return 100 * torch.cat(right).float().mean().item() if right else None
 
+    def described(self, dev_score: float) -> str:
+        return f"accuracy of the next piece {dev_score:.1f}%"
+
     def update_batch_norm(self) -> None:
         """Call this after the weights change: the loop restores and averages weights, but not running statistics."""
         end = self._network.tokeniser.vocabulary.ids[END]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tinkuy.engine import Fixed, LearnedPhrase, Sentence
+from tinkuy.text.major_languages import grammar_words
 from tinkuy.text.word_counts import SourceWordCounts
 from tinkuy.translate.interactive.confirmed import ConfirmedPair, ConfirmedPairs
 from tinkuy.translate.preprocess import places_in, plain_words
@@ -36,8 +37,9 @@ class _Translation(NamedTuple):
 
 
 class PhraseExtractor:
-    def __init__(self, confirmed: ConfirmedPairs, vocabulary: SourceWordCounts) -> None:
+    def __init__(self, confirmed: ConfirmedPairs, vocabulary: SourceWordCounts, target_language: str) -> None:
         self._confirmed, self._vocabulary = confirmed, vocabulary
+        self._grammar = grammar_words(target_language)
         self._cache: dict[tuple[tuple[str, ...], int], list[_Translation] | None] = {}
 
     def added_to(self, sentence: Sentence, terms: Sequence[Fixed]) -> Sentence:
@@ -105,6 +107,10 @@ class PhraseExtractor:
             return
         targets = range(min(linked), max(linked) + 1)
         if len(targets) > len(sources) + 3 or not all(pair.target[targets.start : targets.stop]):
+            return
+        # A new word that seems to give only `the` is misaligned, and learning that would lose it from every draft.
+        is_new = any(pair.source[place] not in self._vocabulary.seen for place in sources)
+        if is_new and self._grammar.issuperset(pair.target[targets.start : targets.stop]):
             return
         is_consistent = all(place in sources for target in targets for place in aligned.sources_of[target])
         # One word may share a target word with another, but an article must not take its noun's.
