@@ -49,7 +49,8 @@ core() {
 workbench() {  # The browser and the tests stay on Linux, and only the server is Windows'.
     mkdir -p "$work/practice"
     (cd "$work/practice" && rm -f corpus.xlsx plantas.docx && windows "$python" "$checkout/scripts/practice_files.py")
-    SERVE_WITH="wine $work/laptop/Scripts/tinkuy.exe" .venv/bin/python -m pytest -q tests/workbench -k "buttons_lead or retrained_while"
+    SERVE_WITH="wine $work/laptop/Scripts/tinkuy.exe" \
+        .venv/bin/python -m pytest -qs tests/workbench/test_{setup,tutorial}.py -k "buttons_lead or is_retrained" 2>&1 | cat
 }
 
 neural() {
