@@ -46,7 +46,7 @@ def only_new_embeddings(
     shared = sorted(token for token in used if token < known)
     ids = [*shared, *range(known, known + len(vocabulary.added))]
     kept = table[[] if start == "random" else shared]  # In the baseline, the language keeps none of the old rows.
-    vectors = _first_vectors(table, len(ids) - len(kept), vocabulary, start, pairs)
+    vectors = _first_vectors(table, len(ids), len(kept), vocabulary, start, pairs)
     with quietly():
         model.resize_token_embeddings(known + len(vocabulary.added), mean_resizing=False)
     # A token's bias starts at its log frequency, so that its embedding need not learn the frequency.
@@ -58,11 +58,13 @@ def only_new_embeddings(
 
 
 def _first_vectors(
-    table: torch.Tensor, count: int, vocabulary: EncoderVocabulary, start: str, pairs: Sequence[Pair]
+    table: torch.Tensor, count: int, kept: int, vocabulary: EncoderVocabulary, start: str, pairs: Sequence[Pair]
 ) -> torch.nn.Module:
+    """For all but the first `kept` of `count` tokens."""
     if start in _CLUSTERS:
-        return FactorisedEmbeddings(table, count, _CLUSTERS[start], _SPREAD)
-    rows = table.mean(0) + _SPREAD * table.std(0) * torch.randn(count, table.shape[1])
+        return FactorisedEmbeddings(table, count - kept, _CLUSTERS[start], _SPREAD)
+    # A new token draws the same row whatever is kept, so that a comparison of starts is not one of luck.
+    rows = table.mean(0) + _SPREAD * table.std(0) * torch.randn(count, table.shape[1])[kept:]
     if start in ("spelling", "aligned"):
         words = [(pair.source.split(), pair.target.split()) for pair in pairs if start == "aligned"]
         lexicons = piece_lexicons(words, lambda sentence, _side: vocabulary.split(sentence))
