@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TextIO, cast
 from tinkuy.cli.bars import above_bars
 from tinkuy.cli.common import say
 from tinkuy.errors import TinkuyError
-from tinkuy.progress import job, unshown, warn
+from tinkuy.progress import Done, job, unshown, warn
 
 if TYPE_CHECKING:
     from tinkuy.translate.drafts import Draft
@@ -133,7 +133,8 @@ def _translate_document(translator: "Translator", arguments: argparse.Namespace,
 def _as_job(blocks: Iterator[list[str]], file: Path) -> Iterator[list[str]]:
     """A file may be too large to count its lines first, so the share that is done is judged by its bytes."""
     with ExitStack() as stack:
-        read, done = 0, unshown
+        read = 0
+        done: Done = unshown
         for number, lines in enumerate(blocks):
             if number == 1:  # Each block shows a job of its own, which is enough if there is only one.
                 done = stack.enter_context(job(file.name))

@@ -30,7 +30,7 @@ class NGrams(NamedTuple):
         nodes, start = np.arange(len(self.context)), 1
         numbers = np.append(nodes, ABSENT)  # the new number of each node, and of the root's ABSENT context
         while start < len(nodes):
-            end = np.count_nonzero(self.context < start)
+            end = int(np.count_nonzero(self.context < start))
             nodes[start:end] = start + np.argsort(numbers[self.context[start:end]] << 32 | self.piece[start:end])
             numbers[nodes[start:end]] = np.arange(start, end)
             start = end
