@@ -15,6 +15,7 @@ python=$work/laptop/Scripts/python.exe
 for_windows=(--quiet --only-binary :all: --platform win_amd64 --python-version 3.11)
 # `n` rules out Wine's own stand-ins for the Visual C++ runtime.
 export WINEDEBUG=-all WINEPREFIX=$work/prefix WINEDLLOVERRIDES="ucrtbase=n,b;msvcp140,vcomp140=n;mscoree,mshtml="
+export KMP_AFFINITY=disabled  # Intel's OpenMP would ask for the processors' layout, which Wine cannot give.
 unset PYTHONPATH PYTHONDONTWRITEBYTECODE
 cd "$checkout"
 
@@ -22,7 +23,7 @@ fail() { echo "FAILED: $*" >&2; exit 1; }
 pip() { .venv/bin/python -m pip "$@"; }
 windows() { wine "$@" </dev/null 2>&1 | cat; }  # Wine gives a program usable streams only if they are pipes.
 install_from_stick() { windows "$python" -m pip install --quiet --no-compile --no-index --find-links "$work/stick" "$@"; }
-windows_tests() { windows "$python" -m pytest -q -p no:cacheprovider -m "not slow" "$@"; }
+windows_tests() { windows "$python" -m pytest -q -p no:cacheprovider "$@"; }
 
 install() {
     # Python 3.12 needs a call that Wine 8 lacks. python.org's Python does not bring the files that are deleted here.
@@ -42,7 +43,7 @@ install() {
 }
 
 core() {
-    windows_tests tests/{files,storage,training,statistical,released} tests/cli/test_{commands,translate_files}.py \
+    windows_tests -m "not slow" tests/{files,storage,training,statistical,released} tests/cli/test_{commands,translate_files}.py \
         tests/faults/test_{failed_writes,surroundings}.py tests/review/test_taking_back.py
 }
 
@@ -59,7 +60,7 @@ neural() {
         --constraint <(echo "torch==2.13.0") --output-file "$work/packages.txt" >/dev/null
     pip download "${for_windows[@]}" --dest "$work/stick" --no-deps --requirement "$work/packages.txt"
     install_from_stick "tinkuy[neural]"
-    windows_tests tests/neural/test_neural_training.py -k "both_directions or commands_read or replaced_while"
+    windows_tests tests/neural/test_neural_training.py -k "scores_worse or replaced_while"
 }
 
 ((${#parts[@]})) || parts=(install core workbench neural)

@@ -54,7 +54,8 @@ def americasnli(
     `models` is a folder in which the translators are kept between runs. They learn from the sentences of the dev set,
     though not from its labels, unless `tune_only` is set.
     """
-    result, languages = Results("AmericasNLI"), chosen_languages(languages, americasnlp.TESTED)
+    result = Results(f"AmericasNLI, with translators that {'only tuned on' if tune_only else 'learned from'} dev")
+    languages = chosen_languages(languages, americasnlp.TESTED)
     result.add_published("americasnli")
     files = {language: fetch(_TEST.format(language), download, progress) for language in languages}
     encoder = nli_encoder(base) if base else None
