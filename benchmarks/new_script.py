@@ -31,13 +31,13 @@ from tinkuy.neural.loop import Schedule, fit
 
 HELD_OUT = 150  # sentences in each of dev and test
 TEST_MASKINGS = 2
-UNFROZEN = "copy-and-train"  # as in the paper, where each language has an embedding matrix of its own
+FROZEN = "copy-and-freeze"  # `copy`, but with the shared tokens' rows frozen, as the other starts have them
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("language", choices=("amharic", "bribri"))
 parser.add_argument("folder", type=Path)
 parser.add_argument("--base", default="distilbert/distilbert-base-multilingual-cased")
-parser.add_argument("--starts", nargs="+", choices=(*STARTS, UNFROZEN), help="the others are compared with the first")
+parser.add_argument("--starts", nargs="+", choices=(*STARTS, FROZEN), help="the others are compared with the first")
 parser.add_argument("--rates", nargs="+", type=float, default=[1e-3, 3e-3, 1e-2])
 parser.add_argument("--steps", type=int, default=90)
 parser.add_argument("--download", action="store_true")
@@ -45,10 +45,10 @@ options = parser.parse_args()
 options.folder.mkdir(parents=True, exist_ok=True)
 
 if options.language == "amharic":  # Only 28 of its sentences are translated, and the model can spell none of it.
-    languages, starts = None, ("random", "copy", "factorised", "clustered")
+    languages, starts = None, ("random", "copy", FROZEN, "factorised", "clustered")
     source = Source(fetch("UniversalDependencies/UD_Amharic-ATT/am_att-ud-test.conllu", options.download))
 else:
-    languages, starts = ("es", "bzd"), ("random", "copy", UNFROZEN, "spelling", "aligned")
+    languages, starts = ("es", "bzd"), ("random", "copy", FROZEN, "spelling", "aligned")
     prefix = "AmericasNLP/americasnlp2025/ST1_MachineTranslation/data/bribri-spanish/train"
     source = Source(*(fetch(f"{prefix}.{language}", options.download) for language in languages))
 train, (dev, test) = hold_out(read_text(source, languages).pairs, [HELD_OUT, HELD_OUT], seed=0)
@@ -88,8 +88,8 @@ def test_losses(task: MaskedLanguageModelling) -> np.ndarray:
 def trained(start: str, rate: float) -> Watched:
     torch.manual_seed(0)
     task = Watched(deepcopy(base), tokenizer, train_ids, dev_ids).to(best_device())
-    with only_new_embeddings(task, vocabulary, "copy" if start == UNFROZEN else start, train), reusing_memory():
-        task.model.new_embeddings.kept.requires_grad_(start == UNFROZEN)
+    with only_new_embeddings(task, vocabulary, "copy" if start == FROZEN else start, train), reusing_memory():
+        task.model.new_embeddings.kept.requires_grad_(start == "copy")
         fit(task, Schedule(rate, epochs=1000, batch_size=16, steps=options.steps, check_every=options.steps // 2))
     say(f"{start} at {rate:g}: dev loss {np.round(task.curve, 2)}")
     return task

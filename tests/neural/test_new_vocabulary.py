@@ -64,8 +64,8 @@ def test_an_unseen_script_gets_a_vocabulary_and_nothing_else_changes(folder, tmp
     after = model.state_dict()
     for name, weight in AutoModelForMaskedLM.from_pretrained(base).state_dict().items():
         moved = (after[name][: len(weight)] != weight).nonzero()[:, 0].tolist()
-        is_prior = weight.shape == (len(old),)  # The output bias of a shared token becomes its frequency in the text.
-        assert set(old.convert_ids_to_tokens(moved)) <= ({".", "▁"} if is_prior else set()), name
+        is_by_token = len(weight) == len(old)  # The tokens that the text shares with the old vocabulary train too.
+        assert set(old.convert_ids_to_tokens(moved)) <= ({".", "▁"} if is_by_token else set()), name
     batch = new(f"ሀለ ተነ {new.mask_token} ሱቁ", return_tensors="pt")
     likeliest = model(**batch).logits[batch.input_ids == new.mask_token_id][0].topk(3).indices
     assert all(token >= len(old) or new.decode(token).strip() in ("", ".") for token in likeliest.tolist())
@@ -79,15 +79,17 @@ def test_each_start_learns_and_what_is_written_is_what_was_trained(folder, tmp_p
     assert result.loss_after == pytest.approx(-result.training["dev_score"], abs=0.03)
     old, new = table_of(folder / "bert"), table_of(tmp_path / "out")
     moved = (old != new[: len(old)]).any(1).nonzero().flatten().tolist()
-    assert own_tokenizer("bert").convert_ids_to_tokens(moved) == (["."] if start == "random" else [])
+    assert own_tokenizer("bert").convert_ids_to_tokens(moved) == (["."] if start in ("random", "copy") else [])
     if start == "factorised":
         added = new[len(old) :]
         assert torch.linalg.matrix_rank(added - added.mean(0), rtol=1e-4) == 16
 
 
 @pytest.mark.parametrize("family", ["bert", "xlm-roberta"])
-def test_by_default_a_word_starts_at_its_translation(folder, tmp_path, family):
-    tinkuy.adapt(folder / family, folder / "corpus.csv", tmp_path / "out", languages=("es", "xx"), **UNTRAINED)
+def test_an_aligned_word_starts_at_its_translation(folder, tmp_path, family):
+    tinkuy.adapt(
+        folder / family, folder / "corpus.csv", tmp_path / "out", languages=("es", "xx"), start="aligned", **UNTRAINED
+    )
     tokenizer, old, new = (
         AutoTokenizer.from_pretrained(tmp_path / "out"),
         table_of(folder / family),

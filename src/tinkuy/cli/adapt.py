@@ -14,7 +14,7 @@ from tinkuy.cli.common import (
 from tinkuy.errors import TinkuyError
 
 TRAINING_OPTIONS = ("epochs", "minutes", "learning_rate", "batch_size", "seed")
-_STARTS = "random, copy (default for plain text), factorised, clustered, spelling or aligned (default for parallel)"
+_STARTS = "random, copy (the default), factorised, clustered, spelling or aligned"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

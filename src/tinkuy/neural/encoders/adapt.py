@@ -12,7 +12,7 @@ from tinkuy.reports.text import format_table
 from tinkuy.storage.folder import check_destination, describe_files
 
 STARTS = ("random", "copy", "factorised", "clustered", "spelling", "aligned")
-_PLAIN_START, _PARALLEL_START = "copy", "aligned"
+_USUAL_START = "copy"
 _MOST_UNKNOWN = 0.05  # With a larger share of unknown tokens, the model is taken not to read the text.
 _MODEL_RATE, _EMBEDDING_RATE = 1e-4, 1e-3
 
@@ -88,7 +88,7 @@ def adapt(
     language. Training chooses among the tokens that occur in the texts, unless `whole_vocabulary` is set. The losses
     reported are always over the whole vocabulary.
 
-    With `new_vocabulary`, letters and at most `pieces` longer pieces are added, and only their embeddings are trained,
+    With `new_vocabulary`, letters and at most `pieces` longer pieces are added, and only embeddings are trained,
     from one of the STARTS. That is the default for a text that the model cannot read.
     """
     require_torch("fontTools")
@@ -129,9 +129,9 @@ def adapt(
     if new_vocabulary:
         vocabulary = EncoderVocabulary(tokenizer)
         vocabulary.learn([pair.target for pair in train], [pair.target for pair in dev], pieces)
-        start = start or (_PARALLEL_START if languages else _PLAIN_START)
+        start = start or _USUAL_START
         new = NewVocabulary(start, len(vocabulary.added), *vocabulary_fit(tokenizer, targets))
-        progress(f"Added {new.tokens:,} tokens. The rest of the model is frozen.")
+        progress(f"Added {new.tokens:,} tokens. Only embeddings are trained.")
     run = AdaptationRun(base, tokenizer, train, dev, objective, schedule, output, progress)
     before, after, outcome = run.train_embeddings(vocabulary, new.start) if new else run.train_model(whole_vocabulary)
 

@@ -65,7 +65,7 @@ class TrainableEmbeddings(torch.nn.Module):
     centre: torch.Tensor
 
     def __init__(self, ids: Sequence[int], kept: torch.Tensor, vectors: torch.nn.Module, bias: torch.Tensor) -> None:
-        """The first of `ids` have the `kept` rows, which do not train. `vectors()` gives the rows of the rest."""
+        """The first of `ids` have the `kept` rows, which train only if told to. `vectors()` gives the others."""
         super().__init__()
         self.register_buffer("ids", torch.tensor(ids))
         self.register_buffer("centre", torch.zeros(()))

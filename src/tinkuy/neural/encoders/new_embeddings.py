@@ -35,7 +35,7 @@ class FullRankEmbeddings(torch.nn.Module):
 def only_new_embeddings(
     task: MaskedLanguageModelling, vocabulary: EncoderVocabulary, start: str, pairs: Sequence[Pair]
 ) -> Iterator[None]:
-    """Give the task's model a row for each added piece. Within the context, only those rows train.
+    """Give the task's model a row for each added piece. Within the context, those rows train.
 
     The output biases of all the text's tokens train too. A shared token's old bias is its frequency in other languages.
     """
@@ -52,6 +52,7 @@ def only_new_embeddings(
     # A token's bias starts at its log frequency, so that its embedding need not learn the frequency.
     counts = Counter(token for sequence in task.sequences for token in sequence)
     new = TrainableEmbeddings(ids, kept, vectors, torch.tensor([counts[token] + 0.1 for token in ids]).log())
+    new.kept.requires_grad_(start == "copy")  # As in the paper. Frozen, they lose even to random rows.
     with only_training(model, new):
         _calibrate(task, new)
         yield
