@@ -17,12 +17,12 @@ class Terminal(io.StringIO):
         return True
 
 
-def run_until(stream, pattern, monkeypatch):
+def run_until(stream, pattern, monkeypatch, name="Sowing"):
     """What a job that is half done writes, until it has written this."""
     monkeypatch.setattr(sys, "stderr", stream)
-    for name in ("_SECONDS_BEFORE_BAR", "_SECONDS_BETWEEN_DRAWINGS", "_SECONDS_BETWEEN_LINES"):
-        monkeypatch.setattr(bars, name, 0.01)
-    with bars.showing_jobs(), job("Sowing") as done:
+    for pause in ("_SECONDS_BEFORE_BAR", "_SECONDS_BETWEEN_DRAWINGS", "_SECONDS_BETWEEN_LINES"):
+        monkeypatch.setattr(bars, pause, 0.01)
+    with bars.showing_jobs(), job(name) as done:
         done(0.5)
         for _ in range(3000):
             if re.search(pattern, stream.getvalue()):
@@ -50,6 +50,10 @@ def test_an_error_takes_down_the_bar_of_an_unfinished_job(monkeypatch):
 def test_a_log_gets_plain_lines(monkeypatch):
     written = run_until(io.StringIO(), r"Sowing: 50%, about \d\d:\d\d left\n", monkeypatch)
     assert "\r" not in written and "\x1b" not in written
+
+
+def test_a_file_name_cannot_command_the_terminal(monkeypatch):
+    assert "\x1b" not in run_until(io.StringIO(), r"2J\.txt: 50%", monkeypatch, name="\x1b[2J.txt")
 
 
 @pytest.mark.parametrize("stream", [Terminal, io.StringIO])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from threading import Event, Thread
 
+from tinkuy.cli.terminal import printable
 from tinkuy.progress import Done, displaying
 
 _BAR = "{desc}: {percentage:3.0f}% |{bar}| {elapsed} so far, {remaining} left"
@@ -23,7 +24,7 @@ def showing_jobs() -> Iterator[None]:
         with ExitStack() as stack:
             open_jobs.add(stack)
             stack.callback(open_jobs.discard, stack)
-            yield stack.enter_context(_shown(name))
+            yield stack.enter_context(_shown(printable(name)))  # It may be a file's name.
 
     try:
         with displaying(display if os.environ.get("RANK", "0") == "0" else None):  # Of several processes, the first.

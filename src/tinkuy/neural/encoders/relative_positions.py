@@ -12,7 +12,7 @@ def distances_within(model: Model, width: int) -> Iterator[None]:
     """A context for inputs of at most `width` tokens. The results are the same, and other models are left alone.
 
     In every layer, transformers scores each token against all 512 relative positions, and then picks out the few that
-    occur. For sentence pairs that is a third of the time.
+    occur. A sentence pair is short, so most of that work is wasted.
     """
     if model.config.model_type != "deberta-v2" or not model.base_model.encoder.relative_attention:
         yield
