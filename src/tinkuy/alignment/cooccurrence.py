@@ -62,7 +62,7 @@ class CooccurrenceIndex(NamedTuple):
         words = ended[np.repeat(starts_of(self.source.lengths() + 1)[:-1], self.target.lengths()) + positions]
         return self.target.values * (self.null + 1) + words, words
 
-    def among(self, source_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def pairs_of(self, source_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The word pairs that join each target word to its entry in `source_of`, and their source words."""
         if len(self.word_pairs):
             pairs = np.flatnonzero(source_of[self.pair_target] == self.pair_source)

@@ -57,7 +57,8 @@ def new_sampler(index: CooccurrenceIndex, seed: Sequence[int], identical_words: 
     pairs, words = index.linked(links)
     links[np.diff(index.first_cell) == 1] = UNLINKED
     if identical_words is not None:
-        pairs, words = map(np.concatenate, zip((pairs, words), index.among(identical_words), strict=True))
+        identical_pairs, their_words = index.pairs_of(identical_words)
+        pairs, words = np.append(pairs, identical_pairs), np.append(words, their_words)
     counts = np.zeros(index.pair_count, np.float32)
     np.add.at(counts, pairs, np.float32(1))
     vocabulary = np.count_nonzero(np.bincount(index.target.values))

@@ -186,7 +186,7 @@ def _longest(scratch: _Scratch, end: int, length: int, grams: int) -> tuple[np.u
             free += 1
         if size == length:
             number = entry
-        else:
+        else:  # The n-gram one symbol longer was new, and new entries follow each other from `grams`.
             scratch.grams[grams + length - size - 1].shorter = entry
         if is_known:
             break

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tinkuy.kernels import brief_kernel, kernel, step
-from tinkuy.ragged import Ragged, starts_of
+from tinkuy.ragged import Ragged
 from tinkuy.statistical.language_model import LanguageModel, advance, estimate, first_state
 from tinkuy.statistical.trie import ABSENT, ROOT, child, index_children
 from tinkuy.storage.arrays import load_arrays, save_arrays
@@ -58,13 +58,13 @@ class TargetWords:
         counts.update({word: count for word, count in background.counts().items() if count > 1 or word in counts})
         words = sorted((word for word, _ in counts.most_common() if word), key=_has_letters)
         numbers = _numbered(words)
-        values = [
-            np.array([numbers.get(word, NEW) for word in text.vocabulary], np.int32)[text.sentences.values]
-            for text in (corpus, background)
-        ]
-        lengths = np.concatenate([text.sentences.lengths() for text in (corpus, background)])
-        sentences = Ragged(np.concatenate(values), starts_of(lengths))
-        ngrams = estimate(sentences, np.ones(len(lengths)), _FIRST_WORD + len(words), order=3)
+
+        def renumbered(text: IndexedText) -> Ragged:
+            number_of = np.array([numbers.get(word, NEW) for word in text.vocabulary], np.int32)
+            return text.sentences._replace(values=number_of[text.sentences.values])
+
+        sentences = Ragged.joined([renumbered(corpus), renumbered(background)])
+        ngrams = estimate(sentences, np.ones(len(sentences.starts) - 1), _FIRST_WORD + len(words), order=3)
         return cls(words, language, LanguageModel.of(ngrams))
 
     @classmethod
